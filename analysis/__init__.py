@@ -1,0 +1,1 @@
+"""File formats, sampling, statistics, reports and discovery. Never imports Django."""

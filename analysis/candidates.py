@@ -1,0 +1,19 @@
+"""A member of a study's pool, as readers give it and the database stores it."""
+
+from typing import NamedTuple
+
+
+class CandidateRecord(NamedTuple):
+    """`scores` and `content` are JSON text, so that a large import never encodes anything twice.
+
+    For cluster judgment `content` holds `cluster`, `other_clusters`, `other_corpus` and any further
+    fields of the file. For sense relatedness it holds `senses`.
+    """
+
+    fingerprint: str
+    method: str
+    period: str
+    corpus: str
+    word: str
+    scores: str
+    content: str

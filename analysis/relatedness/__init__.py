@@ -1,0 +1,1 @@
+"""Related senses: RLISTs, their gold standard and coarse-grained WSD."""

@@ -1,0 +1,1 @@
+"""Tables and figures, and the formats that they are written in."""

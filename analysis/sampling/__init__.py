@@ -1,0 +1,1 @@
+"""Drawing samples and planning who judges what."""

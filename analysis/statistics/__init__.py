@@ -1,0 +1,1 @@
+"""Shares, agreement and tests, all from one long table of answers."""

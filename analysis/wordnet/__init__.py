@@ -1,0 +1,1 @@
+"""WordNet's nouns, information content and similarity, on arrays."""

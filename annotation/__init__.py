@@ -1,0 +1,1 @@
+"""The Django app: studies, rounds, annotators and their answers."""

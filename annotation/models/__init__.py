@@ -1,0 +1,21 @@
+"""Rows and the constraints that guard them. The rules are in `annotation.services`."""
+
+from annotation.models.annotators import Annotator, Assignment, Revision
+from annotation.models.jobs import Job
+from annotation.models.rounds import Item, Round, Slot
+from annotation.models.studies import Batch, Candidate, Event, Membership, Study
+
+__all__ = [
+    "Annotator",
+    "Assignment",
+    "Batch",
+    "Candidate",
+    "Event",
+    "Item",
+    "Job",
+    "Membership",
+    "Revision",
+    "Round",
+    "Slot",
+    "Study",
+]

@@ -1,0 +1,110 @@
+"""A drawn sample: its items, and k slots for each."""
+
+from django.db import models
+from django.utils import timezone
+
+from annotation.models.studies import Candidate, Study
+
+
+class Round(models.Model):
+    class Kind(models.TextChoices):
+        MAIN = "main"
+        PAIRED = "paired"
+        TUNING = "tuning"
+        IMPORTED = "imported"
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="rounds")
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.MAIN)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    simulated = models.BooleanField(default=False)
+    seed = models.BigIntegerField()
+    annotators_per_item = models.PositiveIntegerField()
+    items_per_annotator = models.PositiveIntegerField()
+    # How the sample was drawn: what was asked for, the strata and their sizes, input hashes and notes.
+    design = models.JSONField(default=dict)
+
+    # What annotators read and are asked, by the keys of the task's `wording`. Frozen when the round opens.
+    wording = models.JSONField(default=dict)
+    examples = models.JSONField(default=list)
+    consent = models.TextField(blank=True)
+    # [{"question", "choices"}]; without choices the answer is free text.
+    background = models.JSONField(default=list)
+
+    idle_minutes = models.PositiveIntegerField(default=24 * 60)
+    skips_per_item = models.PositiveIntegerField(default=3)
+    # Empty while the round has no open link.
+    open_token = models.CharField(max_length=40, blank=True, db_index=True)
+    completion_code = models.CharField(max_length=40, blank=True)
+    # Pseudonyms given so far. One that was withdrawn is never given again.
+    annotators_made = models.PositiveIntegerField(default=0)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    opened_at = models.DateTimeField(null=True, blank=True)
+    # Idle time counts from here at the earliest, so that a pause costs no one their slots.
+    resumed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_round_of_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Item(models.Model):
+    """One screen for an annotator. Only items of the sample have slots and enter results."""
+
+    class Role(models.TextChoices):
+        SAMPLE = "sample"
+        PRACTICE = "practice"
+        CHECK = "check"
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="items")
+    # Its name in exports. Annotators never see it.
+    number = models.PositiveIntegerField()
+    role = models.CharField(max_length=10, choices=Role, default=Role.SAMPLE)
+    candidate = models.ForeignKey(Candidate, models.RESTRICT, null=True, blank=True, related_name="items")
+    method = models.TextField(blank=True)
+    period = models.TextField(blank=True)
+    corpus = models.TextField(blank=True)
+    word = models.TextField()
+    scores = models.JSONField(default=dict)
+    stratum = models.TextField(blank=True)
+    inclusion_probability = models.FloatField(default=1.0)
+    unjudgeable = models.BooleanField(default=False)
+    # An adjudicator's answer, which reports give beside the raw figures.
+    ruling = models.JSONField(null=True, blank=True)
+    # All that may reach an annotator's browser.
+    shown = models.JSONField(default=dict)
+    # What must not: the senses behind made-up ids, or a practice or check item's `expected` and `why`.
+    hidden = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "number"], name="one_item_of_a_number")]
+
+    def __str__(self) -> str:
+        return self.word
+
+
+class Slot(models.Model):
+    """One of an item's k votes, and its place in the plan."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="slots", db_index=False)
+    round = models.ForeignKey(Round, models.CASCADE, related_name="slots", db_index=False)
+    index = models.PositiveSmallIntegerField()
+    # The planned packet. It is cleared when someone takes the packet: a slot that comes back is loose.
+    packet = models.PositiveIntegerField(null=True, blank=True)
+    position = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "index"], name="k_slots_an_item")]
+        indexes = [models.Index(fields=["round", "packet"])]
+
+    def __str__(self) -> str:
+        return f"slot {self.index} of item {self.item_id}"

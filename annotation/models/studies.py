@@ -1,0 +1,89 @@
+"""A study, who may see it, its pool and its audit log."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class Study(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    task = models.CharField(max_length=40, default="clusters")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    class Role(models.TextChoices):
+        OWNER = "owner"
+        COLLABORATOR = "collaborator"
+        VIEWER = "viewer"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=12, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role_in_a_study")]
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.role}"
+
+
+class Batch(models.Model):
+    """One import. Its candidates are written in chunks, and unseen until it is complete."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="batches")
+    complete = models.BooleanField(default=False)
+    # [{"name", "sha256"}]
+    files = models.JSONField(default=list)
+    # What it added, as {"counts": [{"method", "period", "corpus", "count"}], "scores": {method: [name]}},
+    # so that no page has to count a large pool.
+    summary = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return ", ".join(file["name"] for file in self.files)
+
+
+class CandidateQuerySet(models.QuerySet["Candidate"]):
+    def pool(self, study: Study) -> "CandidateQuerySet":
+        return self.filter(study=study, batch__complete=True)
+
+
+class Candidate(models.Model):
+    """See `analysis.candidates.CandidateRecord`."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="candidates")
+    fingerprint = models.CharField(max_length=32)
+    method = models.TextField()
+    period = models.TextField(blank=True)
+    corpus = models.TextField(blank=True)
+    word = models.TextField()
+    # JSON as text: the database neither parses it on import nor reorders it.
+    scores = models.TextField()
+    content = models.TextField()
+
+    objects = CandidateQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "fingerprint"], name="one_of_a_candidate")]
+
+    def __str__(self) -> str:
+        return self.word
+
+
+class Event(models.Model):
+    """A line of the audit log. It names annotators by pseudonym only, so that it can outlive them."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    round_name = models.CharField(max_length=100, blank=True)
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=40)
+    detail = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.action}"

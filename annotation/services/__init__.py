@@ -1,0 +1,1 @@
+"""Everything that writes. Pages, the API and commands all call these."""
