@@ -1,5 +1,8 @@
 """A study, who may see it, its pool and its audit log."""
 
+import json
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -73,6 +76,10 @@ class Candidate(models.Model):
 
     def __str__(self) -> str:
         return self.word
+
+    @property
+    def parsed(self) -> dict[str, Any]:
+        return json.loads(self.content)
 
 
 class Event(models.Model):

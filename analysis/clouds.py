@@ -1,0 +1,64 @@
+"""Which words a cloud holds, how large they are, and the rows they stand in."""
+
+import math
+import unicodedata
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+# A word and its size, an index into SCALES.
+Cloud = list[tuple[str, int]]
+
+# Font size against the smallest word's. The survey's style sheet has the same steps.
+SCALES = (1.0, 1.1, 1.2, 1.32, 1.45, 1.6, 1.75, 1.95)
+_LINE_HEIGHT = 1.6
+_WIDTH_TO_HEIGHT = 2.1
+
+
+def make_cloud(cluster: Sequence[Any], limit: int) -> Cloud:
+    """The strongest `limit` words of a cluster of words (best first) or of [word, weight] pairs.
+
+    Size follows rank alone, so a method's weight scale can't give it away. Ties share their mean rank.
+
+    >>> make_cloud([["b", 5], ["a", 900], ["c", 5], ["d", 1]], 3)
+    [('a', 7), ('b', 1), ('c', 1)]
+    """
+    weighted = [(entry, -at) if isinstance(entry, str) else entry for at, entry in enumerate(cluster)]
+    weights: dict[str, float] = {}
+    for word, weight in sorted(weighted, key=lambda entry: -entry[1]):
+        weights.setdefault(word, weight)
+    cloud: Cloud = []
+    for _, group in groupby(list(weights)[:limit], key=weights.get):
+        tied = list(group)
+        rank = len(cloud) + (len(tied) - 1) / 2
+        size = round((len(SCALES) - 1) * (1 - (rank / max(limit - 1, 1)) ** 0.7))
+        cloud += [(word, size) for word in tied]
+    return cloud
+
+
+def arrange_rows(cloud: Cloud) -> list[Cloud]:
+    """Rows, top to bottom, that make an oval with the strongest words in the middle.
+
+    Widths are estimates. The browser sets the text and wraps a row that is too long, so a poor
+    estimate can spoil the shape but never hide a word.
+    """
+    rows: dict[int, deque[tuple[str, int]]] = defaultdict(deque)
+    widths: dict[int, float] = defaultdict(float)
+    for word, size in cloud:
+        width = _width(word) * SCALES[size] + 0.7
+        reach = {
+            row: math.hypot((widths[row] + width) / 2, row * _LINE_HEIGHT * _WIDTH_TO_HEIGHT)
+            for row in range(min(rows, default=1) - 1, max(rows, default=-1) + 2)
+        }
+        row = min(reach, key=reach.__getitem__)
+        if (len(rows[row]) + row) % 2:
+            rows[row].append((word, size))
+        else:
+            rows[row].appendleft((word, size))
+        widths[row] += width
+    return [list(rows[row]) for row in sorted(rows)]
+
+
+def _width(word: str) -> float:
+    return sum(1.0 if unicodedata.east_asian_width(letter) in "WF" else 0.55 for letter in word)

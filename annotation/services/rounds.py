@@ -1,0 +1,212 @@
+"""A round's life after it is drawn: its settings, opening, pausing, closing and deleting."""
+
+import random
+from itertools import islice
+from typing import Any
+
+from django.utils import timezone
+
+from analysis.errors import InputError
+from annotation.models import Annotator, Assignment, Candidate, Item, Round
+from annotation.selectors.survey import read_answer, show_content
+from annotation.services.audit import record_event
+from annotation.services.deletion import delete_in_chunks
+from annotation.services.locks import locked
+from annotation.tasks import get_task
+from annotation.tasks.base import Json
+
+MAX_CHECKS = 10
+MAX_IDLE_MINUTES = 365 * 24 * 60
+
+
+def edit_round(
+    *,
+    round: Round,
+    actor: str,
+    wording: dict[str, str] | None = None,
+    examples: list[Json] | None = None,
+    practice: bool | None = None,
+    checks: int | None = None,
+    consent: str | None = None,
+    background: list[Json] | None = None,
+) -> None:
+    """Change what a draft shows its annotators. What is left at None stays as it is.
+
+    `examples` replaces the worked and practice examples; `practice` adds the task's own practice items,
+    or removes all. `checks` is the number of hidden check items that each person gets.
+    """
+    task = get_task(round.study.task)
+    with locked(round):
+        if round.state != Round.State.DRAFT:
+            raise InputError(
+                f"Round {round.name!r} has been opened, so what it shows is frozen. Draw a new round to change it."
+            )
+        for key, text in (wording or {}).items():
+            if key not in task.wording:
+                raise InputError(
+                    f"There is no wording named {key!r}. Choose from: {', '.join(task.wording)}."
+                )
+            if not text.strip():
+                raise InputError(f"The wording for {key!r} is empty.")
+            round.wording[key] = text.strip()
+        sampled = {word.casefold() for word in round.items.values_list("word", flat=True)}
+        if examples is not None:
+            round.examples = [_clean_example(round, example, sampled) for example in examples]
+        if practice is False:
+            round.examples = [example for example in round.examples if example["role"] != "practice"]
+        elif practice and not any(example["role"] == "practice" for example in round.examples):
+            if not (usable := [each for each in task.practice if each["word"].casefold() not in sampled]):
+                raise InputError("There are no ready-made practice items for this round.")
+            round.examples += usable
+        if checks is not None:
+            if not 0 <= checks <= MAX_CHECKS:
+                raise InputError(f"The number of check items must be from 0 to {MAX_CHECKS}, not {checks}.")
+            if (possible := len(_make_checks(round, checks))) < checks:
+                raise InputError(f"This round allows {possible} check items at most, not {checks}.")
+            round.design["checks"] = checks
+        if consent is not None:
+            round.consent = consent.strip()
+        if background is not None:
+            round.background = _clean_background(background)
+        round.save()
+        record_event(subject=round, actor=actor, action="edited")
+
+
+def set_rules(
+    *,
+    round: Round,
+    actor: str,
+    idle_minutes: int | None = None,
+    skips_per_item: int | None = None,
+    completion_code: str | None = None,
+) -> None:
+    """Change the settings that are not frozen. What is left at None stays as it is."""
+    if idle_minutes is not None and not 1 <= idle_minutes <= MAX_IDLE_MINUTES:
+        raise InputError(f"The idle time must be from 1 to {MAX_IDLE_MINUTES} minutes, not {idle_minutes}.")
+    if skips_per_item is not None and not 1 <= skips_per_item <= 100:
+        raise InputError(f"The skips that close an item must be from 1 to 100, not {skips_per_item}.")
+    if completion_code is not None:
+        completion_code = completion_code.strip()
+        if len(completion_code) > 40 or not completion_code.isprintable():
+            raise InputError("A completion code is one line of at most 40 characters.")
+    asked = {
+        "idle_minutes": idle_minutes,
+        "skips_per_item": skips_per_item,
+        "completion_code": completion_code,
+    }
+    with locked(round):
+        if changes := {
+            key: value for key, value in asked.items() if value not in (None, getattr(round, key))
+        }:
+            for key, value in changes.items():
+                setattr(round, key, value)
+            round.save(update_fields=list(changes))
+            # Viewers read the log, and the code is worth money.
+            told = [key if key == "completion_code" else f"{key} {value}" for key, value in changes.items()]
+            record_event(subject=round, actor=actor, action="changed rules", detail=", ".join(told))
+
+
+def open_round(*, round: Round, actor: str) -> None:
+    """Open a draft, which freezes it, or reopen a paused or closed round."""
+    with locked(round):
+        if round.state == Round.State.OPEN:
+            return
+        if round.simulated and round.opened_at or round.kind == Round.Kind.IMPORTED:
+            raise InputError(
+                f"Round {round.name!r} holds simulated or imported answers, and can't take others."
+            )
+        first = round.state == Round.State.DRAFT
+        round.state, round.resumed_at = Round.State.OPEN, timezone.now()
+        if first:
+            round.opened_at = round.resumed_at
+            _add_extra_items(round)
+        round.save()
+        record_event(subject=round, actor=actor, action="opened" if first else "reopened")
+
+
+def pause_round(*, round: Round, actor: str) -> None:
+    _stop(round, Round.State.PAUSED, actor)
+
+
+def close_round(*, round: Round, actor: str) -> None:
+    _stop(round, Round.State.CLOSED, actor)
+
+
+def delete_round(*, round: Round, actor: str) -> None:
+    for later in round.study.rounds.filter(pk__gt=round.pk):
+        if round.name in later.design.get("earlier_rounds", []):
+            raise InputError(
+                f"Round {later.name!r} builds on the answers of {round.name!r}. Delete it first."
+            )
+    answers = Assignment.objects.filter(item__round=round, state=Assignment.State.ANSWERED).count()
+    Round.objects.filter(pk=round.pk).update(state=Round.State.CLOSED)
+    record_event(subject=round, actor=actor, action="deleted", detail=f"with {answers} answers")
+    delete_in_chunks(Annotator.objects.filter(round=round), size=50)
+    delete_in_chunks(Item.objects.filter(round=round))
+    round.delete()
+
+
+def _stop(round: Round, state: Round.State, actor: str) -> None:
+    with locked(round):
+        if round.state == Round.State.DRAFT:
+            raise InputError(f"Round {round.name!r} has not been opened yet.")
+        if round.state != state:
+            round.state = state
+            round.save(update_fields=["state"])
+            record_event(subject=round, actor=actor, action=state.value)
+
+
+def _clean_example(round: Round, example: Json, sampled: set[str]) -> Json:
+    word = example["word"].strip()
+    if example["role"] not in ("worked", "practice"):
+        raise InputError(f"The example {word!r} must have the role 'worked' or 'practice'.")
+    if word.casefold() in sampled:
+        raise InputError(f"{word!r} is in this round's sample, so an example would give its answer away.")
+    shown = show_content(round=round, word=word, content=example["content"])
+    expected, missing = read_answer(get_task(round.study.task).questions(shown), example["expected"])
+    if missing:
+        raise InputError(f"The example {word!r} needs an answer for {missing[0]!r}.")
+    return example | {"word": word, "expected": expected}
+
+
+def _clean_background(questions: list[Json]) -> list[Json]:
+    cleaned: dict[str, Any] = {}
+    for entry in questions:
+        question = entry["question"].strip()
+        if not question or question in cleaned:
+            raise InputError(f"The background question {question!r} is empty, or is asked twice.")
+        cleaned[question] = list(dict.fromkeys(filter(None, map(str.strip, entry.get("choices", [])))))
+    return [{"question": question, "choices": choices} for question, choices in cleaned.items()]
+
+
+def _make_checks(round: Round, count: int) -> list[tuple[Json, list[dict[str, str]]]]:
+    """Checks are built on words outside the sample where the pool has any, so that no word comes twice."""
+    if not count:
+        return []
+    rng = random.Random(f"checks {round.seed}")
+    sample = round.items.filter(role=Item.Role.SAMPLE)
+    spare = (
+        Candidate.objects.pool(round.study).exclude(word__in=sample.values("word")).order_by("fingerprint")
+    )
+    by_word = {candidate.word: candidate for candidate in spare[: 5 * MAX_CHECKS]}
+    shown = [show_content(round=round, word=word, content=each.parsed) for word, each in by_word.items()]
+    shown += sample.order_by("number").values_list("shown", flat=True)[: 5 * MAX_CHECKS]
+    return list(islice(get_task(round.study.task).make_checks(shown, rng), count))
+
+
+def _add_extra_items(round: Round) -> None:
+    extras = [
+        (
+            Item.Role.PRACTICE,
+            show_content(round=round, word=example["word"], content=example["content"]),
+            {"accepted": [example["expected"]], "why": example["why"]},
+        )
+        for example in round.examples
+        if example["role"] == "practice"
+    ]
+    for shown, accepted in _make_checks(round, round.design.get("checks", 0)):
+        extras.append((Item.Role.CHECK, shown, {"accepted": accepted}))
+    Item.objects.bulk_create(
+        Item(round=round, number=number, role=role, word=shown["word"], shown=shown, hidden=hidden)
+        for number, (role, shown, hidden) in enumerate(extras, start=round.items.count() + 1)
+    )

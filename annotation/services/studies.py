@@ -1,0 +1,43 @@
+"""Making and deleting studies."""
+
+import unicodedata
+
+from django.db import IntegrityError, transaction
+
+from analysis.errors import InputError
+from annotation.models import Batch, Candidate, Study
+from annotation.services.deletion import delete_in_chunks
+from annotation.services.rounds import delete_round
+from annotation.tasks import TASKS
+
+
+def clean_name(name: str, *, of: str = "study") -> str:
+    """A study's or round's name, fit to stand in an address and a file name."""
+    name = unicodedata.normalize("NFC", name.strip())
+    plain = all(letter in " ._-" or unicodedata.category(letter)[0] in "LMN" for letter in name)
+    if not (plain and name[:1].isalnum() and len(name) <= 100):
+        raise InputError(
+            f"{name[:120]!r} can't name a {of}. Start with a letter or digit, and use at most 100 letters, "
+            "digits, spaces, dots, dashes and underscores."
+        )
+    return name
+
+
+def create_study(*, name: str, task: str = "clusters") -> Study:
+    name = clean_name(name)
+    if task not in TASKS:
+        raise InputError(f"There is no task named {task!r}. The tasks are: {', '.join(TASKS)}.")
+    try:
+        with transaction.atomic():
+            return Study.objects.create(name=name, task=task)
+    except IntegrityError:
+        raise InputError(f"There is already a study named {name!r}. Choose another name.") from None
+
+
+def delete_study(*, study: Study, actor: str) -> None:
+    for round in study.rounds.order_by("-pk"):
+        delete_round(round=round, actor=actor)
+    # Hidden first, so that a crash leaves no part of a pool in view.
+    Batch.objects.filter(study=study).update(complete=False)
+    delete_in_chunks(Candidate.objects.filter(study=study))
+    study.delete()

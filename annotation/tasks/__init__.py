@@ -1,0 +1,15 @@
+"""The tasks that a study can have."""
+
+from annotation.tasks.base import Task
+from annotation.tasks.clusters import ClusterJudgment
+
+TASKS: dict[str, Task] = {
+    task.name: task
+    for task in [
+        ClusterJudgment(),
+    ]
+}
+
+
+def get_task(name: str) -> Task:
+    return TASKS[name]

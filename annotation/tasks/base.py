@@ -1,0 +1,112 @@
+"""What a task defines. Rounds, slots, links, pages and exports are the same for every task."""
+
+import random
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from analysis.candidates import CandidateRecord
+from analysis.progress import Progress
+from analysis.reports.document import Document
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Json = dict[str, Any]
+# {question: choice}. A question that was not asked has no key.
+Answer = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Display:
+    """How much of a candidate its item shows. It is the same for every method."""
+
+    cluster_words: int = 20
+    other_words: int = 15
+    sentences: bool = False
+
+
+class Question(NamedTuple):
+    """One radio group. With `after`, it is asked only when that earlier question got that choice."""
+
+    name: str
+    choices: tuple[str, ...]
+    after: tuple[str, str] | None = None
+
+
+class Task(ABC):
+    name: str
+    title: str
+    # Extends survey/item.html.
+    template: str
+    # What annotators read, which a researcher may change for a round: at least `title` and `instructions`.
+    wording: dict[str, str]
+    # The columns that `rows` adds to the answers export.
+    answer_columns: tuple[str, ...]
+    # The choice that stands for a missing answer, if there is one.
+    abstention: str | None = None
+
+    # A round's default sizes. None takes every candidate, and gives every annotator all the items.
+    per_method: int | None = None
+    items_per_annotator: int | None = None
+    # A typical time for an item, for planning.
+    seconds_per_item: float
+
+    # Each is {"role": "worked" or "practice", "word", "content", "expected": Answer, "why"}.
+    examples: list[Json] = []
+    practice: list[Json] = []
+    # A template that draws a worked example's `shown` on the welcome page, and whom the examples are from.
+    example_template = ""
+    example_credit = ""
+
+    @property
+    def example_words(self) -> set[str]:
+        """Casefolded words that no sample may hold, since the welcome page gives their answers."""
+        return {example["word"].casefold() for example in self.examples}
+
+    @abstractmethod
+    def read(
+        self, *, paths: Sequence[Path], columns: Mapping[str, str] | None, progress: Progress
+    ) -> Iterator[CandidateRecord]:
+        """The candidates in a researcher's files. `columns` maps our column names to theirs."""
+
+    @abstractmethod
+    def freeze(self, *, word: str, content: Json, display: Display, rng: random.Random) -> tuple[Json, Json]:
+        """Split a candidate into what annotators may see and what they may not: `Item.shown` and `hidden`."""
+
+    @abstractmethod
+    def questions(self, shown: Json) -> list[Question]:
+        """The questions on an item's page, in order."""
+
+    @abstractmethod
+    def rows(self, *, hidden: Json, answer: Answer) -> list[Json]:
+        """One person's answer to one item as export rows. For a skipped item, `answer` is empty."""
+
+    @abstractmethod
+    def report(self, answers: "pd.DataFrame", description: Json | None) -> Document:
+        """The tables for the answers export, and for the round that it came from where that is known."""
+
+    def context(self, *, shown: Json, chosen: Answer, missing: Sequence[str]) -> Json:
+        """Anything further that the template needs. `missing` names questions that still need a choice."""
+        return {}
+
+    def make_checks(self, shown: Sequence[Json], rng: random.Random) -> Iterator[tuple[Json, list[Answer]]]:
+        """Items that look like these, each with the answers that an attentive person could give."""
+        return iter(())
+
+    def tally(self, answers: Sequence[Answer]) -> dict[str, Counter[str]]:
+        """The votes on each question of an item."""
+        votes: dict[str, Counter[str]] = {}
+        for answer in answers:
+            for question, choice in answer.items():
+                if choice != self.abstention:
+                    votes.setdefault(question, Counter())[choice] += 1
+        return votes
+
+    def is_undecided(self, answers: Sequence[Answer]) -> bool:
+        """Whether the votes on some question are tied."""
+        leaders = (votes.most_common(2) for votes in self.tally(answers).values())
+        return any(len(top) == 2 and top[0][1] == top[1][1] for top in leaders)

@@ -1,0 +1,103 @@
+"""Cluster judgment (Mathew et al. 2017): is this cluster a sense of the word, and of one corpus only?"""
+
+import json
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from analysis.candidates import CandidateRecord
+from analysis.clouds import make_cloud
+from analysis.progress import Progress
+from analysis.reports.document import Document
+from annotation.tasks.base import Answer, Display, Json, Question, Task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_EXAMPLES = json.loads(Path(__file__).with_name("cluster_examples.json").read_text(encoding="utf-8"))
+_QUESTIONS = [
+    Question("representative", ("yes", "no")),
+    Question("distinct", ("yes", "no"), after=("representative", "yes")),
+]
+
+
+class ClusterJudgment(Task):
+    name = "clusters"
+    title = "Cluster judgment"
+    template = "survey/clusters.html"
+    wording = {
+        "title": "Does the cloud show a meaning of the word?",
+        "instructions": (
+            "A computer has read two collections of text and tried to find meanings that a word has in "
+            "only one of them. It shows each meaning as a cloud: words that mean something similar, or "
+            "that turn up around it. Larger words matter more.\n\n"
+            "A few stray words are normal, so judge the cloud as a whole. The computer is often wrong, "
+            "and a no helps us as much as a yes."
+        ),
+        "representative": "Does this cloud show a meaning of the word?",
+        "distinct": "Is that meaning different from all the meanings in the other collection?",
+    }
+    answer_columns = ("representative", "distinct")
+    per_method = 60
+    items_per_annotator = 20
+    seconds_per_item = 30
+    examples = [example for example in _EXAMPLES if example["role"] == "worked"]
+    practice = [example for example in _EXAMPLES if example["role"] == "practice"]
+    example_template = "survey/clusters_example.html"
+    example_credit = (
+        "Word lists and verdicts from Mathew, Maity, Sarkar, Mukherjee and Goyal (2017), Table 7."
+    )
+
+    def read(
+        self, *, paths: Sequence[Path], columns: Mapping[str, str] | None, progress: Progress
+    ) -> Iterator[CandidateRecord]:
+        from analysis.formats.candidates import read_candidates
+
+        return read_candidates(paths, columns=columns, progress=progress)
+
+    def freeze(self, *, word: str, content: Json, display: Display, rng: random.Random) -> tuple[Json, Json]:
+        others = [make_cloud(other, display.other_words) for other in content["other_clusters"] if other]
+        # Each method lists them in an order of its own.
+        rng.shuffle(others)
+        shown = {
+            "word": word,
+            "cloud": make_cloud(content["cluster"], display.cluster_words),
+            "others": others,
+        }
+        if display.sentences:
+            return shown | {"sentences": content.get("examples", [])[:3]}, {}
+        return shown, {}
+
+    def questions(self, shown: Json) -> list[Question]:
+        return _QUESTIONS
+
+    def rows(self, *, hidden: Json, answer: Answer) -> list[Json]:
+        return [{column: answer.get(column) for column in self.answer_columns}]
+
+    def report(self, answers: "pd.DataFrame", description: Json | None) -> Document:
+        from analysis.reports.clusters import cluster_report
+
+        return cluster_report(answers, description)
+
+    def make_checks(self, shown: Sequence[Json], rng: random.Random) -> Iterator[tuple[Json, list[Answer]]]:
+        """By turns: a cloud that also stands among the other corpus's, and one of unrelated words."""
+        no = {"representative": "no"}
+        for turn, item in enumerate(shown):
+            if turn % 2:
+                strangers = sorted({word for other in shown for word, _ in other["cloud"]} - _words(item))
+                if len(strangers) >= 5 * len(item["cloud"]):
+                    sizes = [size for _, size in item["cloud"]]
+                    yield (
+                        item | {"cloud": list(zip(rng.sample(strangers, len(sizes)), sizes, strict=True))},
+                        [no],
+                    )
+                    continue
+            length = max(map(len, item["others"]), default=len(item["cloud"]))
+            others = [*item["others"][1:], item["cloud"][: max(length, Display.other_words)]]
+            rng.shuffle(others)
+            yield item | {"others": others}, [no, {"representative": "yes", "distinct": "no"}]
+
+
+def _words(shown: Json) -> set[str]:
+    return {word for cloud in [shown["cloud"], *shown["others"]] for word, _ in cloud}
