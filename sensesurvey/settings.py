@@ -1,23 +1,14 @@
-"""Django's settings, from a few environment variables."""
+"""Django's settings, from the few environment variables in docs/settings.md."""
 
 import os
-import secrets
-from pathlib import Path
 from urllib.parse import urlsplit
 
-import dj_database_url
-import platformdirs
+from sensesurvey import environment
 
-DATA_DIR = Path(os.environ.get("SENSESURVEY_DATA") or platformdirs.user_data_dir("sensesurvey")).resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-_key = DATA_DIR / "secret-key"
-if not _key.exists():
-    _key.write_text(secrets.token_urlsafe(50), encoding="utf-8")
-SECRET_KEY = _key.read_text(encoding="utf-8")
+DATA_DIR = environment.data_folder()
+SECRET_KEY_FILE = DATA_DIR / "secret-key"
+SECRET_KEY = environment.secret_key(SECRET_KEY_FILE)
 DEBUG = False
-
-PUBLIC_URL = os.environ.get("SENSESURVEY_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or "localhost"]
 
 INSTALLED_APPS = [
     "annotation",
@@ -26,10 +17,13 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "django_tasks_db",
 ]
 MIDDLEWARE = [
+    "sensesurvey.middleware.Guard",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "sensesurvey.static.StaticFiles",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -49,25 +43,62 @@ TEMPLATES = [
         },
     }
 ]
-
-if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dict(dj_database_url.config(conn_max_age=None))}
-else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "sensesurvey.sqlite3",
-            "CONN_MAX_AGE": None,
-            "OPTIONS": {
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 20,
-                "init_command": "PRAGMA synchronous=FULL",
-            },
-        }
-    }
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-
 USE_I18N = False
 TIME_ZONE = "UTC"
+
+DATABASES = {"default": environment.database(DATA_DIR)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+
+# The public address, and all that follows from it.
+PUBLIC_URL = environment.public_origin()
+_public = urlsplit(PUBLIC_URL)
+_https = _public.scheme == "https"
+_host = _public.netloc.removesuffix(f":{_public.port}") or "localhost"
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", _host]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
+SECURE_SSL_HOST = _public.netloc or None
+SECURE_HSTS_SECONDS = 30 * 24 * 3600 if _https else 0
+# These two ask for HSTS on subdomains and in browsers' preload lists, which would bind sites not ours.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+# The path holds a link's token. "no-referrer" would also blank the Origin header that CSRF checks need.
+SECURE_REFERRER_POLICY = "strict-origin"
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+# Limits on requests. Those on the content of files are in `analysis.limits`.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
+ANONYMOUS_BODY_BYTES = 1_000_000
+UPLOAD_BYTES = 1_000_000_000
+REQUESTS_A_MINUTE = 12_000
+
 STATIC_URL = "/static/"
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "sensesurvey.static.VersionedStorage"},
+}
 WHITENOISE_USE_FINDERS = True
+# Files that belong to the installation. Backups hold them, and no address serves them.
+MEDIA_ROOT = DATA_DIR / "files"
+
+_smtp = environment.mail_server()
+EMAIL_HOST, EMAIL_PORT = _smtp["host"], _smtp["port"]
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp["user"], _smtp["password"]
+EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp["starttls"], _smtp["tls"]
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = os.environ.get("SENSESURVEY_MAIL_FROM") or (
+    EMAIL_HOST_USER if "@" in EMAIL_HOST_USER else f"sensesurvey@{_host}"
+)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "sensesurvey.logs.TokenFreeFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "_granian": {"handlers": []}},
+}

@@ -25,6 +25,10 @@ class Command(BaseCommand):
         "--skip-checks",
     }
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        # The entry point words every error alike, so Django is told to pass them on.
+        super().run_from_argv([*argv[:2], "--traceback", *argv[2:]])
+
     def needs_database(self, options: dict[str, Any]) -> bool:
         return True
 

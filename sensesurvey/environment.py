@@ -1,0 +1,117 @@
+"""Reads and checks the environment variables that the settings follow from."""
+
+import os
+import secrets
+import tempfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import dj_database_url
+import platformdirs
+
+from analysis.errors import InputError
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("SENSESURVEY_DATA") or platformdirs.user_data_dir("sensesurvey", appauthor=False)
+    folder = Path(chosen).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(None, "Permission denied")
+    except OSError as error:
+        raise InputError(
+            f"Can't keep data in {folder}: {error.strerror}. "
+            "Set SENSESURVEY_DATA to a folder that you can write to."
+        ) from error
+    return folder
+
+
+def write_privately(path: Path, text: str) -> None:
+    """Replace a file in one step, readable by its owner alone."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
+        draft.write(text)
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(path)
+
+
+def secret_key(path: Path) -> str:
+    if not path.exists():
+        from filelock import FileLock
+
+        # Two commands that start together must end up with one key.
+        with FileLock(path.with_name("setup.lock")):
+            if not path.exists():
+                write_privately(path, secrets.token_urlsafe(50))
+    return path.read_text(encoding="utf-8").strip()
+
+
+def public_origin() -> str:
+    """SENSESURVEY_URL as browsers write it in an Origin header, or nothing."""
+    given = os.environ.get("SENSESURVEY_URL", "").strip()
+    if not given:
+        return ""
+    try:
+        url = urlsplit(given)
+        usual_port = {"http": 80, "https": 443}[url.scheme]
+        if not url.hostname or url.path.strip("/") or url.query or url.fragment or url.username:
+            raise ValueError(given)
+        host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname.encode("idna").decode()
+        return f"{url.scheme}://{host}" + ("" if url.port in (None, usual_port) else f":{url.port}")
+    except (KeyError, ValueError) as error:
+        raise InputError(
+            f"SENSESURVEY_URL is {given!r}. It must be https:// or http:// and a host name, with no path "
+            "after it, like https://survey.example.org"
+        ) from error
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = os.environ.get("DATABASE_URL", "").strip()
+    try:
+        given: dict[str, Any] = dict(dj_database_url.parse(url)) if url else {}
+        if url and not (given["ENGINE"].endswith((".postgresql", ".sqlite3")) and given["NAME"]):
+            raise ValueError("another kind of database, or none named")
+    except ValueError:
+        # The address may hold a password, so it is not repeated.
+        raise InputError(
+            "DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME, with special characters "
+            "in the password percent-encoded. Leave it unset to use SQLite."
+        ) from None
+    if given.get("ENGINE", "").endswith(".postgresql"):
+        options = {"connect_timeout": 5} | given.get("OPTIONS", {})
+        # The health check replaces a connection that a restart of PostgreSQL has cut.
+        return given | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, "OPTIONS": options}
+    return {
+        "ENGINE": "sensesurvey.sqlite",
+        "NAME": given.get("NAME") or folder / "sensesurvey.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20},
+    }
+
+
+def mail_server() -> dict[str, Any]:
+    """SENSESURVEY_SMTP_URL in parts. The host is empty where none is set."""
+    given = os.environ.get("SENSESURVEY_SMTP_URL", "").strip()
+    try:
+        url = urlsplit(given or "smtp://")
+        port = url.port or {"smtp": 587, "smtps": 465, "smtp+plain": 25}.get(url.scheme)
+        if url.scheme not in ("smtp", "smtps", "smtp+plain") or (given and not url.hostname):
+            raise ValueError("not an SMTP address")
+    except ValueError:
+        raise InputError(
+            "SENSESURVEY_SMTP_URL must look like smtp://USER:PASSWORD@HOST:587 (or smtps://, or "
+            "smtp+plain:// for no encryption), with special characters in the password percent-encoded."
+        ) from None
+    host = url.hostname or ""
+    # A relay on this machine has no certificate for its name, and its traffic goes nowhere.
+    nearby = host in ("localhost", "127.0.0.1", "::1")
+    return {
+        "host": host,
+        "port": port,
+        "user": unquote(url.username or ""),
+        "password": unquote(url.password or ""),
+        "starttls": url.scheme == "smtp" and not nearby,
+        "tls": url.scheme == "smtps",
+    }

@@ -1,0 +1,83 @@
+"""What every request meets first: the proxy's headers, the limits, and the content security policy."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from ipaddress import ip_address
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+
+THIS_MACHINE = ("127.0.0.1", "::1")
+
+
+class Guard:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+        self.minute = 0
+        self.requests: Counter[str] = Counter()
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if settings.PUBLIC_URL:
+            _read_proxy_headers(request.META)
+        response = self._refuse_flood(request) or _refuse_body(request) or self.get_response(request)
+        response.headers.setdefault("Content-Security-Policy", settings.CONTENT_SECURITY_POLICY)
+        return response
+
+    def _refuse_flood(self, request: HttpRequest) -> HttpResponse | None:
+        address = request.META.get("REMOTE_ADDR", "")
+        # A tunnel that names no client makes everyone look local, and one flood must not shut all out.
+        if address in THIS_MACHINE:
+            return None
+        minute, second = divmod(int(time.monotonic()), 60)
+        if minute != self.minute:
+            self.minute, self.requests = minute, Counter()
+        self.requests[address] += 1
+        if self.requests[address] <= settings.REQUESTS_A_MINUTE:
+            return None
+        limit = f"More than {settings.REQUESTS_A_MINUTE:,} requests came from your address in a minute."
+        response = _refusal(request, 429, f"{limit} Wait {60 - second} seconds, then try again.")
+        response["Retry-After"] = 60 - second
+        return response
+
+
+def _read_proxy_headers(meta: dict[str, Any]) -> None:
+    # Some tunnels don't say that they ended TLS, and a redirect to HTTPS would then never end.
+    meta.setdefault("HTTP_X_FORWARDED_PROTO", "https")
+    # The proxy adds the last address. The client may have made up those before it.
+    client = meta.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2].strip()
+    try:
+        if client and ip_address(meta["REMOTE_ADDR"]).is_private:
+            meta["REMOTE_ADDR"] = str(ip_address(client))
+    except ValueError:
+        pass
+
+
+def _refuse_body(request: HttpRequest) -> HttpResponse | None:
+    """Judge a body by its announced length, before any of it is read."""
+    length = request.META.get("CONTENT_LENGTH")
+    if not length:
+        # Django would take a body of unknown length for an empty one.
+        chunked = "HTTP_TRANSFER_ENCODING" in request.META
+        return _refusal(request, 411, "Send the request with a Content-Length header.") if chunked else None
+    limit = _body_limit(request)
+    if str(length).isdecimal() and int(length) <= limit:
+        return None
+    advice = " Compress or split the file, or use the command line." if limit == settings.UPLOAD_BYTES else ""
+    return _refusal(request, 413, f"This request is over the limit of {limit / 1e6:,.0f} MB.{advice}")
+
+
+def _body_limit(request: HttpRequest) -> int:
+    known = "HTTP_AUTHORIZATION" in request.META or settings.SESSION_COOKIE_NAME in request.COOKIES
+    if request.path_info.startswith("/a/") or not known:
+        return settings.ANONYMOUS_BODY_BYTES
+    if request.content_type == "multipart/form-data":
+        return settings.UPLOAD_BYTES
+    return settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+
+
+def _refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")

@@ -1,0 +1,147 @@
+"""The production server: Granian's web processes, and beside them the jobs and the housekeeping."""
+
+import logging
+import multiprocessing
+import socket
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from ipaddress import ip_address
+from multiprocessing.process import BaseProcess
+
+from django.conf import settings
+from django.db import close_old_connections, connection, connections
+from django_tasks_db.models import DBTaskResult
+from filelock import FileLock, Timeout
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+
+from analysis.errors import InputError
+from sensesurvey import installation, network, processes
+
+logger = logging.getLogger(__name__)
+
+THREADS = 8
+POLL_SECONDS = 0.5
+IDLE_CHECK_SECONDS = 60
+
+
+def serve(*, host: str, port: int, workers: int = 1, on_ready: Callable[[], None]) -> None:
+    """Serve until Ctrl-C or SIGTERM.
+
+    `on_ready` is called, in another thread, once requests are answered. By then
+    `installation.public_url` gives this server's address.
+    """
+    if workers < 1:
+        raise InputError("--workers must be 1 or more.")
+    if workers > 1 and connection.vendor == "sqlite":
+        raise InputError(
+            "SQLite has one writer at a time. For more --workers, set DATABASE_URL to PostgreSQL."
+        )
+    address, port = network.claim(host, port)
+    installation.remember_address(settings.PUBLIC_URL or network.origin(address, port))
+    connections.close_all()
+    web = Granian(
+        "sensesurvey.wsgi:application",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=workers,
+        blocking_threads=THREADS,
+        blocking_threads_idle_timeout=600,
+        backpressure=2048,
+        respawn_failed_workers=True,
+        workers_kill_timeout=3,
+        log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
+    )
+    keeper = Housekeeper((network.from_here(address), port), on_ready)
+    web.on_startup(keeper.start)
+    any_host = not settings.PUBLIC_URL and not ip_address(address).is_loopback
+    try:
+        web.serve(target_loader=partial(processes.load_site, any_host=any_host), wrap_loader=False)
+    finally:
+        keeper.stop()
+
+
+class Housekeeper(threading.Thread):
+    """Starts a job process when there is work, and tidies up after crashes and absent annotators."""
+
+    def __init__(self, address: tuple[str, int], on_ready: Callable[[], None]) -> None:
+        super().__init__(daemon=True)
+        self.address = address
+        self.on_ready = on_ready
+        self.stopping = threading.Event()
+        # Of several servers on one data folder, one does this work. Another takes over if it ends.
+        self.duty = FileLock(settings.DATA_DIR / "housekeeping.lock")
+        self.jobs: BaseProcess | None = None
+        self.recovered = False
+        self.next_idle_check = 0.0
+
+    def run(self) -> None:
+        self._attend()
+        while not self._is_listening():
+            if self.stopping.wait(0.02):
+                return
+        self.on_ready()
+        while not self.stopping.wait(POLL_SECONDS):
+            if not self._attend():
+                self.stopping.wait(5)
+
+    def stop(self) -> None:
+        self.stopping.set()
+        if self.is_alive():
+            self.join(5)
+        if self.jobs:
+            self.jobs.kill()
+            self.jobs.join()
+
+    def _is_listening(self) -> bool:
+        try:
+            socket.create_connection(self.address, timeout=1).close()
+        except OSError:
+            return False
+        return True
+
+    def _attend(self) -> bool:
+        """One round of duties. A full disk or a database that is down must not end the thread."""
+        try:
+            if not self.duty.is_locked:
+                self.duty.acquire(blocking=False)
+            close_old_connections()
+            self._tend_jobs()
+            if time.monotonic() >= self.next_idle_check:
+                self.next_idle_check = time.monotonic() + IDLE_CHECK_SECONDS
+                _release_idle_slots()
+        except Timeout:
+            return False
+        except Exception as error:
+            logger.error("Housekeeping failed, and will be tried again: %r", error)
+            return False
+        return True
+
+    def _tend_jobs(self) -> None:
+        if self.jobs:
+            if self.jobs.is_alive():
+                return
+            self.recovered = self.jobs.exitcode == 0
+            self.jobs = None
+        if not self.recovered:
+            _recover()
+            self.recovered = True
+        if DBTaskResult.objects.ready().exists():
+            jobs = multiprocessing.get_context("spawn").Process(target=processes.run_jobs)
+            jobs.start()
+            self.jobs = jobs
+
+
+def _recover() -> None:
+    pass
+
+
+def _release_idle_slots() -> None:
+    pass

@@ -1,0 +1,38 @@
+"""Static files, compressed and cacheable, straight from the package with no collecting step."""
+
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.contrib.staticfiles import finders
+from django.contrib.staticfiles.storage import StaticFilesStorage
+from django.http import HttpRequest, HttpResponseBase
+from django.views.decorators.gzip import gzip_page
+from whitenoise.middleware import WhiteNoiseMiddleware
+
+
+@cache
+def _version(name: str) -> str:
+    path = finders.find(name)
+    return f"?v={zlib.crc32(Path(path).read_bytes()):08x}" if path and Path(path).is_file() else ""
+
+
+class VersionedStorage(StaticFilesStorage):
+    """A file's address changes with its content, so that browsers may keep it for good."""
+
+    def url(self, name: str | None) -> str:
+        return super().url(name) + _version(name or "")
+
+
+class StaticFiles(WhiteNoiseMiddleware):
+    @staticmethod
+    def serve(static_file: Any, request: HttpRequest) -> HttpResponseBase:
+        def respond(request: HttpRequest) -> HttpResponseBase:
+            return WhiteNoiseMiddleware.serve(static_file, request)
+
+        whole = request.method == "GET" and "HTTP_RANGE" not in request.META
+        response = (gzip_page(respond) if whole else respond)(request)
+        if "v" in request.GET:
+            response["Cache-Control"] = "max-age=31536000, public, immutable"
+        return response
