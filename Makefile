@@ -1,0 +1,43 @@
+# Each target sets up .venv by itself, with the versions that requirements.txt pins.
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
+
+.PHONY: demo test test-slow lint dev requirements
+
+demo: .venv/has-program
+	$(BIN)/sensesurvey demo $(if $(PORT),--port $(PORT))
+
+test: dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow" $(ARGS)
+
+# One at a time, since some of these measure how long annotators wait.
+test-slow: dev
+	$(BIN)/pytest -m slow $(ARGS)
+
+lint: dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+
+dev: .venv/has-tools
+
+# Run this after changing a dependency in pyproject.toml. Pins that still fit are kept.
+requirements: dev
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make requirements" --output-file requirements.txt
+
+.venv/has-pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/has-program: .venv/has-pip pyproject.toml requirements.txt
+	@echo "Installing into .venv. The first time takes a minute or two."
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/has-tools: .venv/has-pip pyproject.toml requirements.txt
+	@echo "Installing into .venv, with the test tools. The first time takes a few minutes."
+	$(INSTALL) --editable ".[dev,discovery]"
+	@touch $@ .venv/has-program
