@@ -1,0 +1,77 @@
+"""The text of one cell, as a word, a name or a number."""
+
+import math
+import re
+import unicodedata
+
+from analysis import limits
+from analysis.formats.faults import quote
+
+# How R, pandas, Excel and databases write "no value", in lower case. Never applied to words.
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+class CellError(ValueError):
+    """A bad value. Its message is the cause; the reader that catches it knows the place."""
+
+
+def clean(text: str) -> str:
+    """Without outer spaces, and with accents composed, so that what looks the same is the same."""
+    text = text.strip()
+    return text if text.isascii() else unicodedata.normalize("NFC", text.strip("\ufeff\u200b").strip())
+
+
+def fold(text: str) -> str:
+    """What is left of a name when the ways of typing it are set aside.
+
+    >>> fold("Not  Sure.") == fold("not sure")
+    True
+    """
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return text.rstrip(".") or text
+
+
+def parse_word(text: str) -> str:
+    """A word or a name. It stays the text that was typed, but for its spaces."""
+    word = clean(" ".join(text.split()))
+    if not word:
+        raise CellError("it is empty.")
+    if len(word) > limits.WORD_CHARACTERS:
+        raise CellError(f"{quote(word)} is longer than the limit of {limits.WORD_CHARACTERS} characters.")
+    if _CONTROL.search(word):
+        raise CellError(f"{quote(word)} holds a control character.")
+    return word
+
+
+def parse_number(text: str, *, decimal_comma: bool = False) -> float:
+    """A finite number. `decimal_comma` settles 1,234, which could also be over a thousand.
+
+    >>> parse_number("0,25"), parse_number("1e-3"), parse_number("40%")
+    (0.25, 0.001, 0.4)
+    """
+    digits = text.strip().replace("\N{MINUS SIGN}", "-")
+    scale = 100 if digits.endswith("%") else 1
+    digits = digits.removesuffix("%").rstrip()
+    if not _NUMBER.fullmatch(digits):
+        raise CellError(f"{quote(text)} is not a number.")
+    if not decimal_comma and _THOUSANDS.fullmatch(digits):
+        raise CellError(f"write {quote(text)} as {digits.replace(',', '.')} or as {digits.replace(',', '')}.")
+    number = float(digits.replace(",", ".")) / scale
+    if not math.isfinite(number):
+        raise CellError(f"{quote(text)} is too large a number.")
+    return number
+
+
+def guard_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run when it opens a CSV file."""
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def clean_guarded(text: str) -> str:
+    """`clean`, for a cell that `guard_formula` may have written."""
+    return clean(text[1:] if text[:1] == "'" and _FORMULA.match(text) else text)

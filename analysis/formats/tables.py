@@ -1,0 +1,236 @@
+"""A table with a header, from CSV, TSV, xlsx or JSON Lines, as people and their programs save one."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile
+from pathlib import Path
+from typing import NamedTuple
+
+from analysis import limits
+from analysis.formats.cells import CellError, clean, clean_guarded, fold, parse_word
+from analysis.formats.faults import Faults, FileError, quote
+from analysis.formats.grids import Grid, Row, is_blank, read_grids
+from analysis.progress import Progress, silent
+
+# What pandas and R call a column of row numbers, if they name it at all.
+_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1")
+
+
+class Column(NamedTuple):
+    name: str
+    # Other names for it, the likeliest first.
+    aliases: tuple[str, ...] = ()
+    required: bool = True
+
+
+@dataclass
+class Table:
+    path: Path
+    # A column without a name, such as an index, has "".
+    header: list[str]
+    header_line: int
+    grid: Grid
+    faults: Faults
+
+    @property
+    def clean(self) -> Callable[[str], str]:
+        """Turns a cell of `rows` into the text that was meant."""
+        return clean_guarded if self.grid.separator else clean
+
+    @property
+    def decimal_comma(self) -> bool:
+        """Spreadsheets separate by semicolons where the comma is the decimal mark."""
+        return self.grid.separator == ";"
+
+    def rows(self, progress: Progress = silent) -> Iterator[Row]:
+        """The rows below the header that hold anything, each as wide as the header."""
+        width = len(self.header)
+        rows = dropwhile(lambda row: row[0] < self.header_line, self.grid.rows(progress))
+        _, header = next(rows, (0, []))
+        for row in rows:
+            line, cells = row
+            # Files that were joined end to end repeat their header.
+            if cells == header:
+                continue
+            if len(cells) == width and cells[0].strip():
+                yield row
+            elif is_blank(cells):
+                continue
+            elif not is_blank(cells[width:]) or (len(cells) == 1 and width > 2):
+                hint = (
+                    f" A cell that holds {self.grid.separator!r} needs quotes." if len(cells) > width else ""
+                )
+                self.faults.add(
+                    self.path, line, f"the header has {width} cells, and this row {len(cells)}.{hint}"
+                )
+            else:
+                yield line, cells[:width] + [""] * (width - len(cells))
+
+    def locate(self, columns: Sequence[Column], mapping: Mapping[str, str] | None = None) -> dict[str, int]:
+        """Where each of our columns is. A file that lacks a required one is refused."""
+        try:
+            places = match_columns(self.header, columns, mapping)
+            require_columns(self.header, columns, places)
+        except CellError as error:
+            raise FileError(self.path, self.header_line, str(error)) from error
+        return places
+
+
+def name_key(name: str) -> str:
+    """Equal for `other_corpus`, `Other corpus` and `otherCorpus`."""
+    return re.sub(r"[\W_]+", "", fold(name)) or name
+
+
+def match_columns(
+    header: Sequence[str], columns: Sequence[Column], mapping: Mapping[str, str] | None = None
+) -> dict[str, int]:
+    """The place of each column that the header has. `mapping` gives the file's name for ours, or "" for none."""
+    mapping = mapping or {}
+    if unknown := set(mapping) - {column.name for column in columns}:
+        ours = ", ".join(column.name for column in columns)
+        raise CellError(f"{quote(min(unknown))} is not a column that can be matched. Those are: {ours}.")
+    keys = [name_key(name) for name in header]
+    places: dict[str, int] = {}
+
+    def claim(ours: str, theirs: str) -> None:
+        key = name_key(theirs)
+        found = [place for place, name in enumerate(keys) if name == key and place not in places.values()]
+        if ours in mapping and len(found) > 1:
+            found = [place for place in found if header[place] == theirs] or found
+        if len(found) > 1:
+            raise CellError(f"{len(found)} columns are named {quote(theirs)}. Rename all but one.")
+        if found:
+            places[ours] = found[0]
+
+    for ours, theirs in mapping.items():
+        if theirs:
+            claim(ours, theirs)
+            if ours not in places:
+                raise CellError(f"there is no free column {quote(theirs)} for {ours}. {_listing(header)}")
+    unmapped = [column for column in columns if column.name not in mapping]
+    for column in unmapped:
+        claim(column.name, column.name)
+    for column in unmapped:
+        for alias in column.aliases:
+            if column.name not in places:
+                claim(column.name, alias)
+    return places
+
+
+def require_columns(header: Sequence[str], columns: Sequence[Column], places: Collection[str]) -> None:
+    if missing := [column.name for column in columns if column.required and column.name not in places]:
+        raise CellError(f"there is no column named {' or '.join(missing)}. {_listing(header)}")
+
+
+def _listing(header: Sequence[str]) -> str:
+    names = [quote(name) for name in header if name]
+    return f"The columns are {', '.join(names[:30]) or 'unnamed'}{', ...' if len(names) > 30 else ''}."
+
+
+def column_names(columns: Sequence[Column], mapping: Mapping[str, str] | None = None) -> list[str]:
+    """Every name by which a header may know these columns."""
+    return [
+        *(name for column in columns for name in (column.name, *column.aliases)),
+        *(mapping or {}).values(),
+    ]
+
+
+def open_table(path: Path, names: Iterable[str], faults: Faults) -> Table:
+    """Find the separator or sheet, and the header: by the `names` that it may hold, or else by its shape."""
+    keys = {name_key(name) for name in names if name}
+    found = [(*_find_header(grid, keys), grid) for grid in read_grids(path, faults)]
+    known, place, grid = max(found, key=lambda entry: (entry[0], entry[2].regularity()))
+    rivals = [other.sheet for score, _, other in found if score == known and other.regularity()]
+    if grid.sheet and len(rivals) > 1:
+        cause = f"the sheets {', '.join(map(quote, rivals))} all hold tables. Save each as a file of its own."
+        raise FileError(path, None, cause)
+    line, cells = grid.sample[place]
+    if len(cells) > limits.COLUMNS:
+        raise FileError(path, line, f"it has more than the limit of {limits.COLUMNS:,} columns.")
+    header = ["" if _INDEX.fullmatch(name) else name for name in map(clean_guarded, cells)]
+    if _lacks_index_name(grid.sample[place:]):
+        header.insert(0, "")
+    return Table(path, header, line, grid, faults)
+
+
+def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
+    """How many known names the header has, and its place in the sample."""
+    rows = [cells[: limits.COLUMNS] for _, cells in grid.sample]
+    known = [len(keys & {name_key(cell) for cell in set(cells) if len(cell) < 100}) for cells in rows]
+    if grid.sample[0][0] == 0:
+        return known[0], 0
+    if max(known) >= 2:
+        return max(known), known.index(max(known))
+    # Titles and notes fill fewer cells than the table does, while a header fills all but an index's.
+    filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
+    usual = sorted(filled)[len(filled) * 3 // 4]
+    for place, cells in enumerate(rows):
+        unnamed = not cells[0].strip() or _lacks_index_name(grid.sample[place:])
+        if filled[place] + unnamed >= usual:
+            return known[place], place
+    return 0, 0
+
+
+def _lacks_index_name(rows: list[Row]) -> bool:
+    """R's write.table numbers its rows, and writes a header that is one cell short."""
+    (line, header), *body = rows
+    return (
+        len(header) > 1
+        and bool(body)
+        and body[0][0] == line + 1
+        and all(len(cells) == len(header) + 1 and cells[0].isdecimal() for _, cells in body)
+        and len({cells[0] for _, cells in body}) == len(body)
+        and any(cells[-1].strip() for _, cells in body)
+    )
+
+
+def read_rows(
+    path: Path,
+    columns: Sequence[Column],
+    faults: Faults,
+    *,
+    mapping: Mapping[str, str] | None = None,
+    progress: Progress = silent,
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line number, and its text by our names. A row with an empty required cell is a fault."""
+    table = open_table(path, column_names(columns, mapping), faults)
+    places = table.locate(columns, mapping)
+    absent = {column.name: "" for column in columns if column.name not in places}
+    for line, cells in table.rows(progress):
+        row = {name: table.clean(cells[place]) for name, place in places.items()} | absent
+        empty = [column.name for column in columns if column.required and not row[column.name]]
+        for name in empty:
+            faults.add(path, line, "it is empty.", table.header[places[name]])
+        if not empty:
+            yield line, row
+
+
+WORD = Column("word", ("words", "noun", "nouns", "lemma", "lemmas", "target", "targets"))
+
+
+def read_words(path: Path) -> list[str]:
+    """The words of a list, each once: a table's `word` column, or else every cell of the file."""
+    faults = Faults()
+    table = open_table(path, column_names([WORD]), faults)
+    grid = table.grid
+    headers = {name_key(name) for name in column_names([WORD])}
+    if headers & set(map(name_key, table.header)):
+        place = table.locate([WORD])["word"]
+        cells = [(line, row[place]) for line, row in table.rows()]
+    else:
+        rows = [(line, row) for line, row in grid.rows(silent) if not is_blank(row)]
+        if len(rows) > 1 and any(sum(1 for cell in row if cell.strip()) > 1 for _, row in rows):
+            table.locate([WORD])
+        cells = [(line, cell) for line, row in rows for cell in row]
+    words = {}
+    for line, cell in cells:
+        try:
+            if text := table.clean(cell):
+                words[parse_word(text)] = line
+        except CellError as error:
+            faults.add(path, line, str(error))
+    faults.check()
+    if not words:
+        raise FileError(path, None, "it holds no words.")
+    return list(words)

@@ -1,0 +1,133 @@
+"""Opening a user's file, plain or gzipped, under the stated limits."""
+
+import gzip
+import hashlib
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, BinaryIO, cast
+
+from analysis import limits
+from analysis.formats.faults import FileError
+from analysis.progress import Progress, silent
+
+NOT_UTF8 = 'this is not UTF-8 text. Save it as UTF-8: in Excel, choose "CSV UTF-8" or an .xlsx workbook.'
+
+
+class _Metered(io.BufferedIOBase):
+    """Counts the bytes that pass, for the size limit and for progress."""
+
+    def __init__(self, path: Path, stored: BinaryIO, progress: Progress) -> None:
+        self.path, self.stored, self.progress = path, stored, progress
+        gzipped = stored.read(2) == b"\x1f\x8b"
+        self.stored_size = stored.seek(0, io.SEEK_END)
+        stored.seek(0)
+        self.source = gzip.GzipFile(fileobj=stored) if gzipped else stored
+        self.size = self.reported = 0
+        if self.stored_size > limits.UNPACKED_BYTES:
+            raise too_large(path, limits.UNPACKED_BYTES)
+
+    def readable(self) -> bool:
+        return True
+
+    def read1(self, size: int = -1) -> bytes:
+        try:
+            block = self.source.read(size if size >= 0 else limits.MEGABYTE)
+        except (OSError, EOFError, zlib.error) as error:
+            raise FileError(self.path, None, f"the file is damaged or cut short ({error}).") from error
+        self.size += len(block)
+        if self.size > limits.UNPACKED_BYTES:
+            raise too_large(self.path, limits.UNPACKED_BYTES)
+        if self.size - self.reported >= limits.MEGABYTE or not block:
+            self.reported = self.size
+            self.progress(f"Reading {self.path.name}", self.stored.tell(), self.stored_size)
+        return block
+
+    def read(self, size: int | None = -1) -> bytes:
+        return b"".join(iter(self.read1, b"")) if size is None or size < 0 else self.read1(size)
+
+
+class _MeteredLines(_Metered):
+    """Checks lines a block at a time, which costs far less than a check on each line."""
+
+    lines = line_size = 0
+
+    def read1(self, size: int = -1) -> bytes:
+        block = super().read1(size)
+        # No database stores a NUL, and UTF-16 is full of them.
+        if (place := block.find(0)) >= 0:
+            line = self.lines + block.count(b"\n", 0, place) + 1
+            raise FileError(self.path, line, f"there is a NUL character, so {NOT_UTF8}")
+        end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+        self.line_size = self.line_size + len(block) if end < 0 else len(block) - end
+        if self.line_size > limits.LINE_BYTES:
+            cause = f"the line is longer than the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB."
+            raise FileError(self.path, self.lines + 1, cause)
+        self.lines += block.count(b"\n")
+        return block
+
+
+def too_large(path: Path, limit: int) -> FileError:
+    cause = f"unpacked, it is larger than the limit of {limit // limits.MEGABYTE:,} MB. Split it up."
+    return FileError(path, None, cause)
+
+
+def too_many_rows(path: Path, limit: int) -> FileError:
+    return FileError(path, None, f"it has more than the limit of {limit:,} rows. Split it up.")
+
+
+def _open(path: Path) -> io.BufferedReader:
+    try:
+        if path.is_dir():
+            raise FileError(path, None, "this is a folder. Name the files in it.")
+        if path.exists() and not path.is_file():
+            raise FileError(path, None, "this is a pipe or a device. Save its content to a file first.")
+        return path.open("rb")
+    except OSError as error:
+        raise FileError(path, None, f"{path} can't be opened: {error.strerror}.") from error
+
+
+@contextmanager
+def open_binary(path: Path, progress: Progress = silent) -> Iterator[IO[bytes]]:
+    """The file's bytes, unpacked if it is gzipped. The stream can't seek."""
+    with _open(path) as stored:
+        yield io.BufferedReader(cast(Any, _Metered(path, stored, progress)))
+
+
+def read_whole(path: Path, limit: int) -> bytes:
+    content = io.BytesIO()
+    with open_binary(path) as stream:
+        while block := stream.read(limits.MEGABYTE):
+            if content.tell() + content.write(block) > limit:
+                raise too_large(path, limit)
+    return content.getvalue()
+
+
+@contextmanager
+def open_text(path: Path, progress: Progress = silent) -> Iterator[IO[str]]:
+    """The file as UTF-8 text, with its line ends as they are."""
+    with _open(path) as stored:
+        source = _MeteredLines(path, stored, progress)
+        try:
+            yield io.TextIOWrapper(cast(Any, source), encoding="utf-8-sig", newline="")
+        except UnicodeDecodeError as error:
+            line = source.lines - error.object.count(b"\n", error.start) + 1
+            raise FileError(path, line, NOT_UTF8) from error
+
+
+def read_lines(path: Path, progress: Progress = silent) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number and without its line end."""
+    with open_text(path, progress) as stream:
+        for number, line in enumerate(stream, 1):
+            if number > limits.ROWS:
+                raise too_many_rows(path, limits.ROWS)
+            if not line.isspace():
+                yield number, line.rstrip("\r\n")
+
+
+def file_hash(path: Path) -> str:
+    """SHA-256 of the file as it is stored."""
+    with _open(path) as stored:
+        return hashlib.file_digest(stored, "sha256").hexdigest()

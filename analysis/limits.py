@@ -1,0 +1,25 @@
+"""Every stated limit on input. Each is well above real use, and input past one is refused at once."""
+
+MEGABYTE = 1024 * 1024
+
+UPLOAD_BYTES = 1024 * MEGABYTE
+# One file, after gzip.
+UNPACKED_BYTES = 4096 * MEGABYTE
+LINE_BYTES = 4 * MEGABYTE
+ROWS = 5_000_000
+COLUMNS = 16_384
+# Lists and objects inside one another in a line of JSON.
+NESTING = 32
+
+# A workbook and a pickle are read whole, so their limits are lower.
+WORKBOOK_BYTES = 512 * MEGABYTE
+WORKBOOK_CELLS = 20_000_000
+PICKLE_BYTES = 64 * MEGABYTE
+
+WORD_CHARACTERS = 200
+CLUSTER_WORDS = 10_000
+OTHER_CLUSTERS = 200
+# Different methods, periods, corpora or scores in one import: each makes a row or a column of a table.
+LABELS = 1000
+# A thesaurus has a row for each pair of words.
+THESAURUS_ROWS = 50_000_000
