@@ -65,9 +65,12 @@ class Assignment(models.Model):
         # Went back to the pool unanswered. The row stays, since an open tab may still answer it.
         RELEASED = "released"
 
+    round = models.ForeignKey(Round, models.CASCADE, related_name="assignments", db_index=False)
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     slot = models.OneToOneField(Slot, models.SET_NULL, null=True, blank=True, related_name="holder")
+    # The slot that it gave up, which a late answer takes back unless someone has filled it.
+    former_slot = models.PositiveBigIntegerField(null=True, blank=True)
     # Its address, for good: a stale tab answers the item that it shows.
     position = models.PositiveIntegerField()
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
@@ -88,6 +91,8 @@ class Assignment(models.Model):
             models.UniqueConstraint(fields=["annotator", "item"], name="no_item_twice"),
             models.UniqueConstraint(fields=["annotator", "position"], name="one_item_a_position"),
         ]
+        # Progress is counted from this index alone.
+        indexes = [models.Index(fields=["round", "state", "item", "slot"])]
 
     def __str__(self) -> str:
         return f"position {self.position} of annotator {self.annotator_id}"

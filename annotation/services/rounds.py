@@ -9,6 +9,7 @@ from django.utils import timezone
 from analysis.errors import InputError
 from annotation.models import Annotator, Assignment, Candidate, Item, Round
 from annotation.selectors.survey import read_answer, show_content
+from annotation.services.assignment import settle_items
 from annotation.services.audit import record_event
 from annotation.services.deletion import delete_in_chunks
 from annotation.services.locks import locked
@@ -39,7 +40,7 @@ def edit_round(
     with locked(round):
         if round.state != Round.State.DRAFT:
             raise InputError(
-                f"Round {round.name!r} has been opened, so what it shows is frozen. Draw a new round to change it."
+                f"Round {round.name!r} has been opened, so what it shows is frozen. Draw a new round."
             )
         for key, text in (wording or {}).items():
             if key not in task.wording:
@@ -101,6 +102,10 @@ def set_rules(
             for key, value in changes.items():
                 setattr(round, key, value)
             round.save(update_fields=list(changes))
+            if "skips_per_item" in changes:
+                settle_items(
+                    round=round, items=round.assignments.filter(state=Assignment.State.SKIPPED).values("item")
+                )
             # Viewers read the log, and the code is worth money.
             told = [key if key == "completion_code" else f"{key} {value}" for key, value in changes.items()]
             record_event(subject=round, actor=actor, action="changed rules", detail=", ".join(told))
@@ -138,7 +143,7 @@ def delete_round(*, round: Round, actor: str) -> None:
             raise InputError(
                 f"Round {later.name!r} builds on the answers of {round.name!r}. Delete it first."
             )
-    answers = Assignment.objects.filter(item__round=round, state=Assignment.State.ANSWERED).count()
+    answers = round.assignments.filter(state=Assignment.State.ANSWERED).count()
     Round.objects.filter(pk=round.pk).update(state=Round.State.CLOSED)
     record_event(subject=round, actor=actor, action="deleted", detail=f"with {answers} answers")
     delete_in_chunks(Annotator.objects.filter(round=round), size=50)

@@ -1,0 +1,75 @@
+"""Signs that a person's answers deserve a look. A flag never excludes anyone."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from annotation.models import Assignment, Item, Round
+from annotation.tasks import get_task
+from annotation.tasks.base import Answer
+
+FLAGS = {
+    "speeding": "Usually took under 1.5 seconds a question",
+    "one_answer": "Gave the same answer throughout",
+    "failed_checks": "Answered a check item wrongly",
+    "low_agreement": "Agreed with the others less than half of the time",
+}
+_FASTEST_SECONDS = 1.5
+_LOWEST_AGREEMENT = 0.5
+# With less evidence than this, chance would flag careful people.
+_FEWEST_TIMED, _FEWEST_ANSWERS, _FEWEST_COMPARISONS = 5, 10, 20
+_PEOPLE_A_QUERY = 100
+
+
+def annotator_flags(*, round: Round, annotators: Sequence[int] | None = None) -> dict[int, list[str]]:
+    """Keys of `FLAGS` for each of these annotator ids, or for everyone in the round."""
+    if annotators is None:
+        annotators = list(round.annotators.values_list("pk", flat=True))
+    abstention = get_task(round.study.task).abstention
+    accepted = dict(round.items.filter(role=Item.Role.CHECK).values_list("pk", "hidden__accepted"))
+    practice = list(round.items.filter(role=Item.Role.PRACTICE).values_list("pk", flat=True))
+    answered = Assignment.objects.filter(state=Assignment.State.ANSWERED)
+    votes: dict[int, list[tuple[int, Answer]]] = defaultdict(list)
+    flags = {}
+    for start in range(0, len(annotators), _PEOPLE_A_QUERY):
+        people = annotators[start : start + _PEOPLE_A_QUERY]
+        theirs = answered.filter(annotator__in=people).exclude(item__in=practice)
+        own = defaultdict(list)
+        for person, *row in theirs.values_list("annotator", "item", "answer", "seconds"):
+            own[person].append(row)
+        unread = {item for rows in own.values() for item, _, _ in rows} - votes.keys()
+        counted = answered.filter(item__in=unread, slot__isnull=False)
+        for item, person, answer in counted.values_list("item", "annotator", "answer"):
+            votes[item].append((person, answer))
+        for person in people:
+            flags[person] = list(_flag(person, own[person], votes, accepted, abstention))
+    return flags
+
+
+def _flag(
+    person: int,
+    own: list[list[Any]],
+    votes: dict[int, list[tuple[int, Answer]]],
+    accepted: dict[int, list[Answer]],
+    abstention: str | None,
+) -> Iterator[str]:
+    paces = [seconds / len(answer) for _, answer, seconds in own if seconds is not None]
+    if len(paces) >= _FEWEST_TIMED and statistics.median(paces) < _FASTEST_SECONDS:
+        yield "speeding"
+    answers = [answer for item, answer, _ in own if item not in accepted]
+    choices = {choice for answer in answers for choice in answer.values()}
+    if len(answers) >= _FEWEST_ANSWERS and (len(choices) == 1 or all(each == answers[0] for each in answers)):
+        yield "one_answer"
+    if any(item in accepted and answer not in accepted[item] for item, answer, _ in own):
+        yield "failed_checks"
+    matches = [
+        choice == other[question]
+        for item, answer, _ in own
+        for someone, other in votes.get(item, ())
+        if someone != person
+        for question, choice in answer.items()
+        if question in other and abstention not in (choice, other[question])
+    ]
+    if len(matches) >= _FEWEST_COMPARISONS and sum(matches) < _LOWEST_AGREEMENT * len(matches):
+        yield "low_agreement"

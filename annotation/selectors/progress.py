@@ -1,0 +1,141 @@
+"""How far a round is, by item and by person, and what each answer counts for."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.db.models import Case, Count, Exists, Func, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.utils import timezone
+
+from annotation.models import Annotator, Assignment, Item, Round
+from annotation.tasks import get_task
+from annotation.tasks.base import Answer
+
+State = Assignment.State
+_COUNTED = Q(state=State.ANSWERED, slot__isnull=False)
+STALLED_AFTER = timedelta(minutes=30)
+
+
+def answer_status() -> Case:
+    """For an answered or skipped assignment: `counted`, or why not."""
+    return Case(
+        When(~Q(item__role=Item.Role.SAMPLE), then="item__role"),
+        When(item__unjudgeable=True, then=Value("unjudgeable")),
+        When(state=State.SKIPPED, then=Value("skipped")),
+        When(~Q(annotator__exclusion=""), then=Value("excluded")),
+        When(slot=None, then=Value("surplus")),
+        default=Value("counted"),
+    )
+
+
+def counted_answers(*, round: Round) -> QuerySet[Assignment]:
+    return round.assignments.filter(_COUNTED)
+
+
+class RoundProgress(NamedTuple):
+    """`slots` are `filled`, `held` by someone who has yet to answer, or `free`; unjudgeable items have none."""
+
+    items: int
+    complete_items: int
+    unjudgeable_items: int
+    slots: int
+    filled: int
+    held: int
+    free: int
+    links: int
+    started: int
+    finished: bool
+
+
+def round_progress(*, round: Round) -> RoundProgress:
+    sample = round.items.filter(role=Item.Role.SAMPLE)
+    items, closed = sample.count(), list(sample.filter(unjudgeable=True).values_list("pk", flat=True))
+    counted = counted_answers(round=round).exclude(item__in=closed)
+    k = round.annotators_per_item
+    complete = counted.values("item").annotate(votes=Count("*")).filter(votes__gte=k).count()
+    slots, filled = (items - len(closed)) * k, counted.count()
+    held = round.assignments.filter(state=State.WAITING, slot__isnull=False).count()
+    people = round.annotators.aggregate(links=Count("pk"), started=Count("started_at"))
+    return RoundProgress(
+        items=items,
+        complete_items=complete,
+        unjudgeable_items=len(closed),
+        slots=slots,
+        filled=filled,
+        held=held,
+        free=max(slots - filled - held, 0),
+        finished=complete + len(closed) == items,
+        **people,
+    )
+
+
+def _count(rows: QuerySet[Assignment]) -> Subquery:
+    # A subquery runs only for the rows on a page, where a join would group the whole round.
+    return Subquery(rows.annotate(count=Func("pk", function="COUNT")).values("count"))
+
+
+def items_with_progress(*, round: Round) -> QuerySet[Any]:
+    """The sample's items, with `votes`, `held` and `skips`."""
+    own = Assignment.objects.filter(item=OuterRef("pk"))
+    return (
+        round.items.filter(role=Item.Role.SAMPLE)
+        .annotate(
+            votes=_count(own.filter(_COUNTED)),
+            held=_count(own.filter(state=State.WAITING)),
+            skips=_count(own.filter(state=State.SKIPPED)),
+        )
+        .order_by("number")
+    )
+
+
+def annotators_with_progress(*, round: Round) -> QuerySet[Any]:
+    """The round's people, with `answered`, `waiting`, `skipped`, `last_seen` and `status`.
+
+    `status` is excluded, revoked, invited, working, stalled (away for half an hour with items to do),
+    lapsed (their slots went back) or finished.
+    """
+    own = Assignment.objects.filter(annotator=OuterRef("pk"))
+    sample = own.filter(item__role=Item.Role.SAMPLE)
+    recent = Exists(own.filter(touched_at__gt=timezone.now() - STALLED_AFTER))
+    holding = Exists(own.filter(state=State.WAITING, slot__isnull=False))
+    lost = own.filter(state=State.RELEASED, item__unjudgeable=False)
+    return (
+        Annotator.objects.filter(round=round)
+        .annotate(
+            answered=_count(sample.filter(state=State.ANSWERED)),
+            waiting=_count(sample.filter(state=State.WAITING)),
+            skipped=_count(sample.filter(state=State.SKIPPED)),
+            last_seen=Subquery(own.order_by("-touched_at").values("touched_at")[:1]),
+        )
+        .annotate(
+            status=Case(
+                When(~Q(exclusion=""), then=Value("excluded")),
+                When(revoked=True, then=Value("revoked")),
+                When(started_at=None, then=Value("invited")),
+                When(holding & recent, then=Value("working")),
+                When(holding, then=Value("stalled")),
+                When(
+                    Exists(lost) & ~recent & Q(answered__lt=round.items_per_annotator), then=Value("lapsed")
+                ),
+                default=Value("finished"),
+            )
+        )
+        .order_by("pk")
+    )
+
+
+def undecided_items(*, round: Round, after: int = 0) -> Iterator[tuple[Item, list[Answer]]]:
+    """Complete items with a tied question, and their votes, by number. It reads only as far as it is asked."""
+    task = get_task(round.study.task)
+    sample = round.items.filter(role=Item.Role.SAMPLE).order_by("number")
+    while items := list(sample.filter(number__gt=after)[:200]):
+        votes = defaultdict(list)
+        for item_id, answer in (
+            counted_answers(round=round).filter(item__in=items).values_list("item", "answer")
+        ):
+            votes[item_id].append(answer)
+        for item in items:
+            if len(votes[item.pk]) >= round.annotators_per_item and task.is_undecided(votes[item.pk]):
+                yield item, votes[item.pk]
+        after = items[-1].number
