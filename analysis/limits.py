@@ -23,3 +23,10 @@ OTHER_CLUSTERS = 200
 LABELS = 1000
 # A thesaurus has a row for each pair of words.
 THESAURUS_ROWS = 50_000_000
+
+# Corpora are streamed, so any size will do. But text packs 3 to 10 times, and an archive bomb 1,000 times:
+# past its first free bytes, a file may unpack to no more than this many times its size.
+CORPUS_FREE_BYTES = 16 * MEGABYTE
+CORPUS_PACKING_RATIO = 100
+# In one archive.
+CORPUS_FILES = 1_000_000
