@@ -1,0 +1,192 @@
+"""A document as LaTeX with booktabs. It compiles with pdflatex whatever its text."""
+
+import re
+import unicodedata
+from itertools import groupby
+
+from analysis.reports import layout
+from analysis.reports.characters import code_points, printable
+from analysis.reports.document import Document, Table, Text
+
+# Characters of \small type across a page, and across one column of a two-column paper.
+PAGE_WIDTH = 106
+COLUMN_WIDTH = 50
+# A float cannot break, so a table with more lines than this runs over pages instead.
+PAGE_LINES = 48
+
+PACKAGES = r"\usepackage[T1]{fontenc} \usepackage{array,booktabs,graphicx,longtable}"
+# pdflatex has no font for most scripts. The words stay in the source, for engines that do.
+_OTHER_SCRIPTS = r"\providecommand{\unicodetext}[2]{\ifdefined\setmainfont#1\else#2\fi}"
+
+_COMMANDS = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "\n": " ",
+    "−": "$-$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "≈": r"$\approx$",
+    "→": r"$\rightarrow$",
+    "α": r"$\alpha$",
+    "κ": r"$\kappa$",
+}
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0331",
+        "`'^~=u.\"rHvdcb",
+        strict=True,
+    )
+)
+# What the T1 and TS1 encodings hold.
+NATIVE = frozenset(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x17F)])) - set("ĦħĸĿŀŉŦŧ") | set(
+    "ȘșȚț–—‘’“”„…•€†‡"
+)
+_LIGATURE = re.compile(r"([-',])(?=\1)")
+_MINUS = re.compile(r"(?:^|(?<=[\[ (]))-(?=\d)")
+
+
+def escape(text: str) -> str:
+    r"""
+    >>> print(escape("R&D_50% aceorfeð ṣ 中"))
+    R\&D\_50\% aceorfeð \d{s} \unicodetext{中}{[U+4E2D]}
+    """
+    characters = unicodedata.normalize("NFC", printable(text))
+    parts = []
+    for known, group in groupby(characters, key=lambda character: _typeset(character) is not None):
+        run = "".join(group)
+        if known:
+            parts += [_typeset(character) or "" for character in run]
+        else:
+            parts.append(rf"\unicodetext{{{run}}}{{{code_points(run)}}}")
+    return _LIGATURE.sub(r"\1{}", "".join(parts))
+
+
+def _typeset(character: str) -> str | None:
+    if character in _COMMANDS or character in NATIVE:
+        return _COMMANDS.get(character, character)
+    letter, *accents = unicodedata.normalize("NFD", character)
+    if letter.isalpha() and letter in NATIVE and len(accents) == 1 and accents[0] in _ACCENTS:
+        return rf"\{_ACCENTS[accents[0]]}{{{letter}}}"
+    return None
+
+
+def write(document: Document) -> str:
+    """A whole file; or, for a document without a title, a fragment to paste or `\\input`."""
+    parts = []
+    for block in document.blocks:
+        if isinstance(block, Table):
+            # In every table, since tables are pasted one at a time.
+            notes = [*block.notes, *document.notices]
+            panels = layout.panels(block, PAGE_WIDTH)
+            for index, panel in enumerate(panels):
+                parts.append(_table(panel, index, notes if panel is panels[-1] else document.notices))
+        elif isinstance(block, Text):
+            notices = [] if document.title else document.notices
+            parts += [rf"\section*{{{escape(block.title)}}}", *map(escape, [*notices, *block.paragraphs])]
+    if not document.title:
+        return "\n\n".join([f"% Needs {PACKAGES}", *_with_macro(parts)]) + "\n"
+    head = [rf"\section*{{{escape(document.title)}}}"]
+    head += [rf"\noindent\textbf{{{escape(notice)}}}" for notice in document.notices]
+    preamble = [
+        r"\documentclass{article}",
+        r"\usepackage[a4paper,margin=2.2cm]{geometry}",
+        PACKAGES,
+        r"\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}",
+        r"\sloppy",
+        r"\begin{document}",
+    ]
+    return "\n\n".join(["\n".join(preamble), *_with_macro(head + parts), r"\end{document}"]) + "\n"
+
+
+def _with_macro(parts: list[str]) -> list[str]:
+    if any(r"\unicodetext{" in part for part in parts):
+        hint = "% For other scripts, use XeLaTeX or LuaLaTeX with fontspec and a font that has them."
+        return [f"{hint}\n{_OTHER_SCRIPTS}", *parts]
+    return parts
+
+
+def _table(table: Table, panel: int, notes: list[str]) -> str:
+    widths = layout.fitted_widths(table, PAGE_WIDTH)
+    wrapping = [
+        fitted < natural for fitted, natural in zip(widths, layout.natural_widths(table), strict=True)
+    ]
+    columns = "".join(
+        rf">{{\raggedright\arraybackslash}}p{{{width / PAGE_WIDTH:.2f}\textwidth}}"
+        if wraps
+        else "l"
+        if column < table.label_columns
+        else "r"
+        for column, (width, wraps) in enumerate(zip(widths, wrapping, strict=True))
+    )
+    heights = [max(map(len, map(layout.wrap, row, widths))) for row in table.rows]
+    tall = max(heights, default=1) > 1
+    rows = [_row(table, row, wrapping) for row in table.rows]
+    body = ("\n\\addlinespace\n" if tall else "\n").join(rows)
+    head = "\n".join([r"\toprule", *_header(table, widths), r"\midrule"])
+    label = re.sub(r"[^a-z0-9]+", "-", table.name.lower()) + (f"-{panel + 1}" if panel else "")
+    caption = rf"\caption{{{escape(table.title)}{' (continued)' if panel else ''}}}\label{{tab:{label}}}"
+    footnote = escape(" ".join(notes))
+    style = r"\small\setlength{\tabcolsep}{4pt}"
+    if sum(heights) + tall * len(heights) / 2 + len(footnote) / PAGE_WIDTH > PAGE_LINES:
+        lines = [
+            rf"\begingroup{style}\begin{{longtable}}{{@{{}}{columns}@{{}}}}",
+            *[rf"{caption}\\", head, r"\endfirsthead", head, r"\endhead", body, r"\bottomrule"],
+            rf"\end{{longtable}}\noindent\footnotesize {footnote}\par\endgroup",
+        ]
+        return "\n".join(lines)
+    environment = "table" if layout.total_width(widths) <= COLUMN_WIDTH else "table*"
+    lines = [
+        rf"\begin{{{environment}}}[!htbp]",
+        rf"\centering{style}",
+        caption + r"\smallskip",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        *[rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", head, body, r"\bottomrule", r"\end{tabular}}"],
+        *([rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {footnote}}}"] if footnote else []),
+        rf"\end{{{environment}}}",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _header(table: Table, widths: list[int]) -> list[str]:
+    spans = layout.group_spans(table)
+    titles = [layout.wrap(title, layout.total_width(widths[start:stop])) for title, start, stop in spans]
+    lines = [
+        _line(
+            [
+                rf"\multicolumn{{{stop - start}}}{{c}}{{{escape(part)}}}"
+                for part, (_, start, stop) in zip(line, spans, strict=True)
+            ]
+        )
+        for line in layout.side_by_side(titles, from_bottom=True)
+    ]
+    lines += ["".join(rf"\cmidrule(lr){{{start + 1}-{stop}}}" for title, start, stop in spans if title)]
+    headings = list(map(layout.wrap, table.header, widths))
+    lines += [_line(list(map(escape, line))) for line in layout.side_by_side(headings, from_bottom=True)]
+    return list(filter(None, lines))
+
+
+def _row(table: Table, row: list[str], wrapping: list[bool]) -> str:
+    cells = []
+    for column, cell in enumerate(row):
+        parts = [escape(part) for part in cell.split("\n")]
+        if wrapping[column]:
+            parts = [r"\newline ".join(filter(str.strip, parts))]
+        elif column >= table.label_columns:
+            parts = [_MINUS.sub("$-$", part) for part in parts]
+        cells.append(parts)
+    return "\n".join(_line(list(line), last=False) for line in layout.side_by_side(cells)).removesuffix("*")
+
+
+def _line(cells: list[str], last: bool = True) -> str:
+    line = " & ".join(cells)
+    # After a line's end or a rule, these would be read as its option.
+    guard = "{}" if line.lstrip()[:1] in ("[", "*", "(") else ""
+    # The star keeps the lines of one row on one page.
+    return rf"{guard}{line} \\{'' if last else '*'}"
