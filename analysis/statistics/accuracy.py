@@ -1,0 +1,153 @@
+"""The accuracy measures of Mathew et al. (2017), with intervals that allow for items and annotators."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from analysis.errors import InputError
+from analysis.reports.document import Row
+from analysis.statistics.annotators import ONE_ANNOTATOR
+from analysis.statistics.estimates import Estimate, Variance, relative_variance, wilson
+from analysis.statistics.votes import NO, YES_NO, YES_YES, Votes, groups
+
+# What an item adds to a measure's count and to its total, from its numbers of no, yes-no and yes-yes.
+_RULES: dict[str, Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[ArrayLike, ArrayLike]]] = {
+    "representation_majority": lambda no, yn, yy: (yn + yy > no, 1),
+    "representation_average": lambda no, yn, yy: (yn + yy, no + yn + yy),
+    "discrimination_majority": lambda no, yn, yy: (yy > yn, yy != yn),
+    "discrimination_majority_all_items": lambda no, yn, yy: (yy > yn, 1),
+    "discrimination_average": lambda no, yn, yy: (yy, yn + yy),
+    "undecided": lambda no, yn, yy: ((yy == yn) & (yy > 0), 1),
+    "no_valid_answer": lambda no, yn, yy: (yn + yy == 0, 1),
+    "overall_majority": lambda no, yn, yy: (yy > no + yn, 1),
+    "overall_average": lambda no, yn, yy: (yy, no + yn + yy),
+}
+MEASURES = tuple(_RULES)
+PRIMARY = "overall_majority"
+
+_CHOICES = np.eye(3, dtype=int)
+
+
+class Ratio(NamedTuple):
+    """A measure, item by item. An item of weight 0 is outside it."""
+
+    measure: str
+    votes: Votes
+    weights: np.ndarray
+    counts: np.ndarray
+    totals: np.ndarray
+
+    @classmethod
+    def of(cls, votes: Votes, measure: str, weights: np.ndarray) -> "Ratio":
+        if measure not in _RULES:
+            raise InputError(f"There is no measure {measure!r}. Choose from {', '.join(MEASURES)}.")
+        counts, totals = _apply(measure, votes.tally) * (weights > 0)
+        return cls(measure, votes, weights, counts, totals)
+
+    @property
+    def size(self) -> float:
+        return float((self.weights * self.totals).sum())
+
+    @property
+    def value(self) -> float:
+        return float((self.weights * self.counts).sum()) / self.size
+
+    @property
+    def effective_items(self) -> float:
+        """Kish's (1965) sample size, were all the answers to an item alike."""
+        return self.size**2 / float(((self.weights * self.totals) ** 2).sum())
+
+    def residuals(self, centre: float) -> np.ndarray:
+        return self.weights * (self.counts - centre * self.totals) / self.size
+
+    def pull(self) -> np.ndarray:
+        """How far the share would move if each answer were yes-no, or yes-yes, rather than no."""
+        votes, value = self.votes, self.value
+        others = votes.tally[:, votes.item] - _CHOICES[:, votes.choice]
+
+        def had_it_been(choice: int) -> np.ndarray:
+            counts, totals = _apply(self.measure, others + _CHOICES[:, [choice]])
+            return counts - value * totals
+
+        change = np.stack([had_it_been(YES_NO), had_it_been(YES_YES)]) - had_it_been(NO)
+        return change * self.weights[votes.item] / self.size
+
+    def estimate(self) -> Estimate:
+        votes, count, total = self.votes, int(self.counts.sum()), int(self.totals.sum())
+        if not total:
+            return Estimate(count=0, total=0, note=self._why_undefined())
+        value, items = self.value, int(np.count_nonzero(self.totals))
+        unit = value * (1 - value)
+        by_items = relative_variance(
+            value,
+            float((self.residuals(value) ** 2).sum()),
+            evidence=min(count, total - count),
+            worst=self.effective_items,
+            best=self.size**2 / float(self.weights**2 @ self.totals),
+        )
+        # With one yes or no an item, the share fixes its own variance, and nothing is estimated.
+        variance = Variance.on(by_items, items - 1) if total > items else Variance(by_items)
+        if unit > 0:
+            by_annotators = votes.leanings.variance(votes.annotator, self.pull(), len(votes))
+            variance = variance.plus(by_annotators.times(1 / unit))
+        note = ONE_ANNOTATOR if len(votes.annotator_names) == 1 else ""
+        return Estimate(value, *wilson(value, variance), math.sqrt(variance.value * unit), count, total, note)
+
+    def _why_undefined(self) -> str:
+        if not self.weights.any():
+            return "There is no complete item."
+        if self.votes.tally[YES_NO:, self.weights > 0].any():
+            return "Every item's valid Q2 answers are tied or absent."
+        return "Q2 was never asked, as nobody said yes to Q1."
+
+
+def _apply(measure: str, tally: np.ndarray) -> np.ndarray:
+    result = np.empty((2, tally.shape[1]))
+    result[0], result[1] = _RULES[measure](*tally)
+    return result
+
+
+def estimate_shares(
+    votes: Votes, measures: Iterable[str] = MEASURES, weights: np.ndarray | None = None
+) -> dict[str, Estimate]:
+    """As `shares`, for answers that are coded already, with a weight for each item."""
+    weights = np.ones(len(votes)) if weights is None else weights
+    return {measure: Ratio.of(votes, measure, weights).estimate() for measure in measures}
+
+
+def share(counted: pd.DataFrame, measure: str, weights: ArrayLike | None = None) -> Estimate:
+    """One measure over all these answers, in a Wilson interval on the effective sample size.
+
+    Items and annotators are taken as independent samples of their kinds. Q2 after a no is not asked,
+    whatever the row holds. `weights` has an entry for each row; count and total stay unweighted.
+
+    >>> table = pd.DataFrame({"item": [1, 1, 1, 2, 2, 2], "annotator": list("abcabc"),
+    ...     "representative": ["yes"] * 5 + ["no"], "distinct": ["yes"] * 4 + ["no", None]})
+    >>> result = share(table, "overall_majority")
+    >>> result.count, result.total, round(result.low, 2), round(result.high, 2)
+    (1, 2, 0.09, 0.91)
+    """
+    votes = Votes.of(counted)
+    return Ratio.of(votes, measure, votes.per_item(weights)).estimate()
+
+
+def shares(counted: pd.DataFrame, weights: ArrayLike | None = None) -> dict[str, Estimate]:
+    """Every measure, as `share` gives it."""
+    votes = Votes.of(counted)
+    return estimate_shares(votes, MEASURES, votes.per_item(weights))
+
+
+def accuracy_rows(
+    counted: pd.DataFrame, table: str = "accuracy", measures: tuple[str, ...] = MEASURES
+) -> list[Row]:
+    """The paper's Table 4: unweighted shares by method and period, and pooled over periods."""
+    votes = Votes.of(counted)
+    return [
+        estimate.row(table, method, period, measure)
+        for method, period, items in groups(votes.facts["method"], votes.facts["period"])
+        for measure, estimate in estimate_shares(votes.only(items), measures).items()
+    ]

@@ -1,0 +1,235 @@
+"""Agreement between annotators, on a long table of item, annotator and label.
+
+Fleiss' (1971) kappa and AC1 follow Gwet's generalisation to unequal numbers of raters, and alpha follows
+Krippendorff. A missing label is no judgment. `se` is Gwet's standard error, over items with the
+annotators held fixed, as other programs give it. The interval allows for the annotators as well.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.statistics.annotators import Design, Leanings
+from analysis.statistics.estimates import Estimate, Variance, relative_variance, wilson
+from analysis.statistics.ratings import LEVELS, Ratings
+
+COEFFICIENTS = ("observed", "fleiss", "alpha", "ac1")
+
+NO_PAIRS = "No item has two or more answers."
+ONE_CATEGORY = "Only one category is in use, so agreement beyond chance is undefined."
+ONE_ITEM = "One item is too few for an interval."
+
+
+class Agreement(NamedTuple):
+    observed: Estimate
+    fleiss: Estimate
+    alpha: Estimate
+    ac1: Estimate
+    items: int
+    annotators: int
+    judgments: int
+    categories: int
+    notes: list[str]
+
+
+class _Fit(NamedTuple):
+    """A coefficient 1 - observed / expected, both being disagreements, and what its interval needs."""
+
+    ratings: Ratings
+    value: float
+    expected: float
+    distance: np.ndarray  # of each judgment from the others on its item, summed
+    chance: np.ndarray  # the expected disagreement of each label
+    weights: np.ndarray  # of each item; they add up to 1
+    influence: np.ndarray  # of each item; its sum of squares is the variance over items
+
+
+def agreement(table: pd.DataFrame, level: str = "nominal") -> Agreement:
+    """All four coefficients. `level` bears on alpha alone; the others ask whether labels are equal.
+
+    >>> labels = list("YYY" * 9 + "YYN")
+    >>> table = pd.DataFrame({"item": np.arange(30) // 3, "annotator": list("abc") * 10, "label": labels})
+    >>> [round(estimate.value, 3) for estimate in agreement(table)[:4]]
+    [0.933, -0.034, 0.0, 0.929]
+    """
+    return summarise(Ratings.of(table), level)
+
+
+def summarise(ratings: Ratings, level: str = "nominal") -> Agreement:
+    """As `agreement`, for judgments that are coded already."""
+    observed, fleiss, alpha, ac1 = (estimate(ratings, name, level) for name in COEFFICIENTS)
+    paradox = _near_unanimity(ratings, observed, fleiss, ac1)
+    return Agreement(
+        observed=observed,
+        fleiss=fleiss.noting(paradox),
+        alpha=alpha,
+        ac1=ac1,
+        items=len(ratings.sizes),
+        annotators=int(np.count_nonzero(np.bincount(ratings.annotator))),
+        judgments=len(ratings.label),
+        categories=int(np.count_nonzero(ratings.frequencies)),
+        notes=list(dict.fromkeys(filter(None, (observed.note, fleiss.note, alpha.note, ac1.note, paradox)))),
+    )
+
+
+def coefficient(table: pd.DataFrame, name: str, level: str = "nominal", *, interval: bool = True) -> Estimate:
+    """One of `COEFFICIENTS`. Without `interval` it is quicker, as for resampling."""
+    return estimate(Ratings.of(table), name, level, interval=interval)
+
+
+def estimate(
+    ratings: Ratings,
+    name: str,
+    level: str = "nominal",
+    *,
+    interval: bool = True,
+) -> Estimate:
+    """As `coefficient`. `total` is the number of items that have two or more judgments."""
+    if name not in COEFFICIENTS:
+        raise InputError(f"There is no coefficient {name!r}. Choose from {', '.join(COEFFICIENTS)}.")
+    if level not in LEVELS:
+        raise InputError(f"There is no level {level!r}. Choose from {', '.join(LEVELS)}.")
+    items = len(ratings.pairable.sizes)
+    if not items:
+        return Estimate(total=0, note=NO_PAIRS)
+    fit = _alpha(ratings.pairable, level) if name == "alpha" else _gwet(ratings, name)
+    if fit is None:
+        return Estimate(total=items, note=ONE_CATEGORY)
+    if items == 1:
+        return Estimate(fit.value, total=items, note=ONE_ITEM)
+    units = len(fit.influence)
+    variance = float(fit.influence @ fit.influence) * units / (units - 1)
+    result = Estimate(fit.value, se=math.sqrt(variance), total=items)
+    if not interval:
+        return result
+    low, high = _interval(fit, variance, name, level)
+    return result._replace(low=low, high=high)
+
+
+def _gwet(ratings: Ratings, name: str) -> _Fit | None:
+    """Observed agreement, kappa and AC1 weigh items equally, and differ only in what they call chance."""
+    if name == "observed":
+        ratings = ratings.pairable
+    sizes, categories = ratings.sizes, len(ratings.labels)
+    items, paired = len(sizes), sizes > 1
+    shares = np.bincount(ratings.label, 1 / ratings.raters, categories) / items
+    if name == "observed":
+        chance = np.ones(categories)
+    elif name == "fleiss" and np.count_nonzero(shares) > 1:
+        chance = 1 - shares
+    elif name == "ac1" and categories > 1:
+        chance = 1 - (1 - shares) / (categories - 1)
+    else:
+        return None
+    expected = float(shares @ chance) if name != "observed" else 1.0
+    disagreement = np.bincount(ratings.item, ratings.opposed) / np.maximum(sizes * (sizes - 1), 1)
+    value = 1 - float(disagreement[paired].mean()) / expected
+    own = paired * (1 - disagreement / expected) * items / paired.sum()
+    own_chance = np.bincount(ratings.item, chance[ratings.label]) / sizes
+    influence = (own - value + 2 * (1 - value) * (own_chance / expected - 1)) / items
+    weights = np.full(items, 1 / items)
+    return _Fit(ratings, _snapped(value), expected, ratings.opposed, chance, weights, influence)
+
+
+def _alpha(ratings: Ratings, level: str) -> _Fit | None:
+    """Alpha weighs judgments equally, and draws chance pairs without replacement."""
+    distance, chance = ratings.distances(level)
+    judgments, sizes = len(ratings.label), ratings.sizes
+    expected = float(ratings.frequencies @ chance) / judgments
+    if np.count_nonzero(ratings.frequencies) < 2 or expected < 1e-28:
+        return None
+    weights = sizes / judgments
+    own = np.bincount(ratings.item, distance) / (sizes - 1) / judgments
+    ratio = float(own.sum()) / expected
+    value = 1 - ratio * (judgments - 1) / judgments
+    own_chance = np.bincount(ratings.item, chance[ratings.label]) / judgments
+    influence = (2 * ratio * (own_chance - weights * expected) - own) / expected + weights * ratio
+    influence -= ratio * (weights - 1 / len(sizes)) / judgments  # Gwet's term for a small sample
+    return _Fit(ratings, _snapped(value), expected, distance, chance, weights, influence)
+
+
+def _snapped(value: float) -> float:
+    """Keep rounding error from turning an exact zero into a negative coefficient."""
+    return 0.0 if abs(value) < 1e-12 else value
+
+
+def _interval(fit: _Fit, variance: float, name: str, level: str) -> tuple[float, float]:
+    """Wilson's interval over the coefficient's own range, which keeps a width at perfect agreement."""
+    ratings = fit.ratings
+    sizes = ratings.pairable.sizes
+    floor = 0.0 if name == "observed" else min(-1 / (int(sizes.min()) - 1), fit.value)
+    span = 1 - floor
+    share = (fit.value - floor) / span
+    # Items that all fall in one common category say nothing about agreement beyond chance.
+    telling = min(2 * fit.expected, 1) if name != "alpha" or level == "nominal" else 1
+    by_items = relative_variance(
+        share,
+        variance / span**2,
+        evidence=np.count_nonzero(np.bincount(ratings.item, ratings.opposed)),
+        worst=len(sizes) * telling,
+        best=int(sizes.sum()) * max(len(ratings.labels) - 1, 1),
+    )
+    relative = Variance.on(by_items, len(sizes) - 1)
+    if 0 < share < 1:
+        relative = relative.plus(_by_annotators(fit).times(1 / (span**2 * share * (1 - share))))
+    low, high = wilson(share, relative)
+    return min(floor + span * low, fit.value), min(max(floor + span * high, fit.value), 1.0)
+
+
+def _by_annotators(fit: _Fit) -> Variance:
+    """A careless annotator adds to the disagreement of every pair that they are in.
+
+    Both members of a pair show that, so only (k - 2) / (k - 1) of it is left in a contrast within the
+    item, and nothing with two raters: their items are contrasted with each other.
+    """
+    ratings = fit.ratings
+    raters = ratings.raters
+    rows = raters > 2
+    if 2 * rows.sum() >= (raters > 1).sum():
+        design, others = Design(ratings.item[rows], ratings.annotator[rows]), raters[rows] - 2
+    else:
+        rows = raters > 1
+        design, others = Design.between_items(ratings.annotator[rows]), raters[rows] - 1
+    scores = (1 - fit.value) * fit.chance[ratings.label[rows]] - fit.distance[rows] / others
+    pull = (fit.weights / ratings.sizes)[ratings.item] * 2 / fit.expected
+    return Leanings(design, scores[None]).variance(ratings.annotator, pull[None], len(ratings.sizes))
+
+
+def _near_unanimity(ratings: Ratings, observed: Estimate, fleiss: Estimate, ac1: Estimate) -> str:
+    if observed.value is None or fleiss.value is None or ac1.value is None:
+        return ""
+    commonest = ratings.frequencies.max() / len(ratings.label)
+    if commonest < 0.85 or observed.value < 0.75 or fleiss.value >= 0.4:
+        return ""
+    return (
+        f"Answers are nearly unanimous ({commonest:.0%} are the same), which pushes kappa and alpha towards "
+        f"zero although observed agreement is {observed.value:.0%}; AC1, at {ac1.value:.2f}, is not "
+        "affected in this way."
+    )
+
+
+def annotator_agreement(table: pd.DataFrame) -> pd.DataFrame:
+    """For each annotator, the share of their pairings with another's judgment in which the two agree."""
+    return by_annotator(Ratings.of(table))
+
+
+def by_annotator(ratings: Ratings) -> pd.DataFrame:
+    """As `annotator_agreement`, for judgments that are coded already. With no pairing the share is NaN."""
+
+    def add_up(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(ratings.annotator, values, len(ratings.annotator_names)).astype(int)
+
+    pairs = add_up(ratings.raters - 1)
+    table = pd.DataFrame(
+        {
+            "annotator": ratings.annotator_names.astype(object),
+            "judgments": add_up(None),
+            "agreeing": pairs - add_up(ratings.opposed),
+            "pairs": pairs,
+        }
+    )
+    table["agreement"] = table["agreeing"] / table["pairs"]
+    return table.sort_values("annotator", key=lambda names: names.astype(str), ignore_index=True)

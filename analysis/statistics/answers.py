@@ -1,0 +1,134 @@
+"""The long table of answers: which of its rows count, and which item each belongs to."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+
+# Why the rows of each status other than `counted` stay out of the figures.
+REASONS = {
+    "excluded": "by excluded annotators",
+    "surplus": "for slots that someone else had filled",
+    "check": "to check items",
+    "practice": "to practice items",
+    "skipped": "that skipped the item",
+    "unjudgeable": "to items closed as unjudgeable",
+    "ruling": "by adjudicators",
+}
+ITEM_KEY = ("round", "method", "period", "item")
+
+
+class Selection(NamedTuple):
+    """The rows that count, and what was left out. `raters` is the fewest and most answers to an item."""
+
+    answers: pd.DataFrame
+    items: int
+    incomplete_items: int
+    unjudgeable_items: int
+    left_out: dict[str, int]
+    raters: tuple[int, int]
+    annotators: int
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.incomplete_items:
+            notes.append(f"Left out: {plural(self.incomplete_items, 'incomplete item')}.")
+        if self.unjudgeable_items:
+            notes.append(f"Left out: {plural(self.unjudgeable_items, 'item')} closed as unjudgeable.")
+        if self.left_out:
+            parts = [f"{plural(rows, 'answer')} {REASONS[status]}" for status, rows in self.left_out.items()]
+            notes.append(f"Not counted: {'; '.join(parts)}.")
+        if self.raters[0] != self.raters[1]:
+            notes.append(f"Items have from {self.raters[0]} to {self.raters[1]} raters.")
+        return notes
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def require_columns(table: pd.DataFrame, *names: str) -> None:
+    if missing := [name for name in names if name not in table]:
+        raise InputError(f"The table has no column {missing[0]!r}. It needs {', '.join(names)}.")
+
+
+def text(table: pd.DataFrame, column: str, *, fold: bool = False) -> np.ndarray:
+    """A column as strings, empty where it is missing. `fold` drops letter case and outer spaces."""
+    if column not in table:
+        return np.full(len(table), "", dtype=object)
+    codes, values = pd.factorize(table[column])
+    names = [str(value).strip().lower() if fold else str(value) for value in values.tolist()]
+    return np.array([*names, ""], dtype=object)[codes]
+
+
+def group_codes(table: pd.DataFrame, columns: tuple[str, ...]) -> np.ndarray:
+    """Number the combinations of these columns from 0, in sorted order, so that row order is of no account."""
+    codes = np.zeros(len(table), dtype=np.int64)
+    for column in columns:
+        if column in table:
+            more, values = pd.factorize(text(table, column), sort=True)
+            codes = pd.factorize(codes * len(values) + more, sort=True)[0]
+    return codes
+
+
+def item_codes(answers: pd.DataFrame) -> np.ndarray:
+    """Files often number the items afresh for each round, method or period, so all four name an item."""
+    return group_codes(answers, ITEM_KEY)
+
+
+def statuses(answers: pd.DataFrame) -> np.ndarray:
+    """Each row's status. A row without one counts, unless it holds no answer."""
+    status = text(answers, "status", fold=True)
+    if unknown := set(status) - {"", "counted", *REASONS}:
+        raise InputError(f"The status {min(unknown)!r} is not one of counted, {', '.join(REASONS)}.")
+    status[status == ""] = "counted"
+    status[(status == "counted") & (text(answers, "representative", fold=True) == "")] = "skipped"
+    return status
+
+
+def select_counted(answers: pd.DataFrame, with_excluded: bool = False) -> Selection:
+    """Keep the counted rows of complete items: those with as many such rows as they have `slots`.
+
+    `with_excluded` counts the excluded annotators' answers as well, so an item may have more than that.
+
+    >>> table = pd.DataFrame({"item": [1, 1, 2, 2], "annotator": list("abab"), "slots": 2,
+    ...     "representative": "no", "status": ["counted", "counted", "counted", "excluded"]})
+    >>> select_counted(table).notes
+    ['Left out: 1 incomplete item.', 'Not counted: 1 answer by excluded annotators.']
+    """
+    require_columns(answers, "item", "annotator", "representative")
+    status, item = statuses(answers), item_codes(answers)
+    wanted = ["counted", "excluded"] if with_excluded else ["counted"]
+
+    def rows_per_item(*names: str) -> np.ndarray:
+        return np.bincount(item, np.isin(status, names)).astype(int)
+
+    raters = rows_per_item(*wanted)
+    closed = rows_per_item("unjudgeable") > 0
+    drawn = rows_per_item("check", "practice") < np.bincount(item)
+    slots = np.ones(len(raters))
+    if "slots" in answers:
+        np.fmax.at(slots, item, numbers(answers, "slots"))
+    complete = (raters >= slots) & ~closed
+    counted = answers[np.isin(status, wanted) & complete[item]]
+    left_out = {name: int((status == name).sum()) for name in REASONS if name not in wanted}
+    return Selection(
+        answers=counted,
+        items=int(complete.sum()),
+        incomplete_items=int((drawn & ~complete & ~closed).sum()),
+        unjudgeable_items=int(closed.sum()),
+        left_out={name: rows for name, rows in left_out.items() if rows},
+        raters=(int(raters[complete].min()), int(raters[complete].max())) if complete.any() else (0, 0),
+        annotators=counted["annotator"].nunique(),
+    )
+
+
+def numbers(table: pd.DataFrame, column: str) -> np.ndarray:
+    """A column as floats, NaN where it is empty."""
+    try:
+        return pd.to_numeric(table[column].astype(object)).to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The column {column!r} must hold numbers: {error}.") from error

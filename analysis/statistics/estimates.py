@@ -1,0 +1,84 @@
+"""A figure with its interval, and the arithmetic that all intervals share."""
+
+import math
+from typing import NamedTuple
+
+from scipy.special import stdtr, stdtrit
+
+from analysis.reports.document import Row
+
+ALPHA = 0.05
+
+
+class Estimate(NamedTuple):
+    """A value, its 95% interval and what it rests on. Where `value` is None, `note` says why."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    se: float | None = None
+    count: int | None = None
+    total: int | None = None
+    note: str = ""
+
+    def row(self, table: str, method: str, period: str, measure: str) -> Row:
+        return Row(
+            table, method, period, measure, self.value, self.count, self.total, self.low, self.high, self.note
+        )
+
+    def noting(self, sentence: str) -> "Estimate":
+        return self._replace(note=f"{self.note} {sentence}".strip())
+
+
+class Variance(NamedTuple):
+    """One source's part of a variance. `wobble` is half the variance of that part's own estimate."""
+
+    value: float = 0.0
+    wobble: float = 0.0
+
+    @classmethod
+    def on(cls, value: float, freedom: float) -> "Variance":
+        return cls(value, value**2 / max(freedom, 1))
+
+    def plus(self, other: "Variance") -> "Variance":
+        return Variance(self.value + other.value, self.wobble + other.wobble)
+
+    def times(self, factor: float) -> "Variance":
+        return Variance(self.value * factor, self.wobble * factor**2)
+
+    @property
+    def freedom(self) -> float:
+        """Satterthwaite's (1946) degrees of freedom."""
+        return max(self.value**2 / self.wobble, 1.0) if self.wobble > 0 else math.inf
+
+    @property
+    def margin(self) -> float:
+        return float(stdtrit(self.freedom, 1 - ALPHA / 2)) * math.sqrt(self.value)
+
+    def p_value(self, difference: float) -> float:
+        return float(2 * stdtr(self.freedom, -abs(difference) / math.sqrt(self.value)))
+
+
+def wilson(share: float, relative: Variance) -> tuple[float, float]:
+    """Wilson's (1927) interval, for a share p whose variance is `relative` times p(1 - p).
+
+    >>> [round(end, 4) for end in wilson(81 / 263, Variance(1 / 263))]
+    [0.2553, 0.3662]
+    """
+    spread = relative.margin**2
+    centre = (share + spread / 2) / (1 + spread)
+    half = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
+    # Rounding must not move an end past 0 or 1, or past the share itself.
+    return max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0)
+
+
+def relative_variance(share: float, variance: float, *, evidence: float, worst: float, best: float) -> float:
+    """The items' variance over p(1 - p), which is one over the effective sample size.
+
+    Near unanimity a variance rests on the few odd answers, `evidence`, and at unanimity it is 0/0.
+    So one more observation votes for the `worst` sample size, and none may beat the `best`.
+    """
+    if not 0 < share < 1:
+        return 1 / worst
+    observed = variance / (share * (1 - share))
+    return max((evidence * observed + 1 / worst) / (evidence + 1), 1 / best)

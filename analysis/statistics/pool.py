@@ -1,0 +1,80 @@
+"""Estimates for a method's whole pool, from a sample whose items had unequal chances of being drawn."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.reports.document import Row
+from analysis.statistics.accuracy import PRIMARY, estimate_shares
+from analysis.statistics.answers import item_codes, numbers, plural, text
+from analysis.statistics.estimates import Estimate
+from analysis.statistics.votes import POOLED, Votes, groups
+
+WEIGHTED = "An estimate for the whole pool, with items weighted by 1 / inclusion probability."
+_STRATUM = ["method", "period", "stratum"]
+
+
+def pool_rows(counted: pd.DataFrame, drawn: pd.DataFrame | None = None) -> list[Row]:
+    """The measures as Hájek's weighted shares (table `pool`), and the genuine senses in each pool (`yield`).
+
+    A sense is genuine when most annotators would say yes to both questions. `drawn` has one or more rows
+    for every item of the sample, complete or not, as the items export does. With it, a stratum's complete
+    items stand in for its unfinished ones. Without it, the pool is what the complete items stand for.
+    """
+    if not _has_design(counted):
+        return []
+    votes = Votes.of(counted)
+    if len(set(zip(votes.facts["method"], votes.facts["round"], strict=True))) > len(votes.methods):
+        return []  # each round stands for the whole pool, so their weights cannot be added
+    items = pd.DataFrame(votes.facts).assign(weight=votes.per_item(_weights(counted)))
+    strata = _strata(items if drawn is None else _drawn_items(drawn), items)
+    weights = items["weight"].to_numpy() * items.merge(strata, "left", _STRATUM)["uplift"].to_numpy()
+
+    shares, yields = [], []
+    for method, period, mask in groups(votes.facts["method"], votes.facts["period"]):
+        note = WEIGHTED
+        mine = (strata["method"] == method) & ((strata["period"] == period) | (period == POOLED))
+        if unseen := round(strata["size"][mine & strata["uplift"].isna()].sum()):
+            note += f" It leaves out {plural(unseen, 'candidate')} in strata with no complete item."
+        estimates = estimate_shares(votes.only(mask), weights=weights[mask])
+        shares += [each.noting(note).row("pool", method, period, name) for name, each in estimates.items()]
+        genuine = _scaled(estimates[PRIMARY], round(weights[mask].sum()))
+        yields.append(genuine.noting(note).row("yield", method, period, "genuine_senses"))
+    return shares + yields
+
+
+def _has_design(counted: pd.DataFrame) -> bool:
+    """A file that says nothing of its sampling is read as having probabilities of 1 and no strata."""
+    if "inclusion_probability" not in counted:
+        return False
+    chances = numbers(counted, "inclusion_probability")
+    return bool((~np.isnan(chances) & ((chances != 1) | (text(counted, "stratum") != ""))).any())
+
+
+def _weights(table: pd.DataFrame) -> np.ndarray:
+    chances = numbers(table, "inclusion_probability")
+    faulty = ~((chances > 0) & (chances <= 1))
+    if faulty.any():
+        item = table["item"].iloc[int(faulty.argmax())]
+        raise InputError(f"Item {item} needs an inclusion_probability above 0 and at most 1.")
+    return 1 / chances
+
+
+def _drawn_items(drawn: pd.DataFrame) -> pd.DataFrame:
+    drawn = drawn[~np.isin(text(drawn, "status", fold=True), ["check", "practice"])]
+    drawn = drawn[~np.isnan(numbers(drawn, "inclusion_probability"))]
+    drawn = drawn.iloc[np.unique(item_codes(drawn), return_index=True)[1]]
+    return pd.DataFrame({name: text(drawn, name) for name in _STRATUM}).assign(weight=_weights(drawn))
+
+
+def _strata(drawn: pd.DataFrame, complete: pd.DataFrame) -> pd.DataFrame:
+    """Each stratum's size, and the factor by which its complete items must grow to fill it."""
+    size, seen = (items.groupby(_STRATUM)["weight"].sum() for items in (drawn, complete))
+    strata = pd.DataFrame({"size": size, "seen": seen})
+    strata["size"] = strata.max(axis=1)
+    return strata.assign(uplift=strata["size"] / strata["seen"]).reset_index()
+
+
+def _scaled(share: Estimate, size: int) -> Estimate:
+    value, low, high, se = (None if figure is None else figure * size for figure in share[:4])
+    return Estimate(value, low, high, se, total=size, note=share.note)

@@ -1,0 +1,80 @@
+"""Items that annotators could not settle: bounds for the unjudgeable, and rulings on the undecided.
+
+These take the whole table of answers, and their figures stand beside the raw ones.
+"""
+
+import numpy as np
+import pandas as pd
+
+from analysis.reports.document import Row
+from analysis.statistics.accuracy import MEASURES, estimate_shares
+from analysis.statistics.answers import item_codes, select_counted, statuses
+from analysis.statistics.votes import Votes, groups
+
+BOUNDED = ("representation_majority", "overall_majority")
+ADJUDICATED = tuple(measure for measure in MEASURES if not measure.endswith("_average"))
+
+
+def unjudgeable_rows(answers: pd.DataFrame) -> list[Row]:
+    """How many items closed as unjudgeable, and the accuracy had they been all no or all yes.
+
+    These are Manski's (1989) bounds: they assume nothing about why an item could not be judged.
+    """
+    closed = _last_of_each_item(answers[statuses(answers) == "unjudgeable"])
+    if closed.empty:
+        return []
+    counted = select_counted(answers).answers
+    # An imagined answer has no annotator's leaning in it, so each gets a name of its own.
+    closed = closed.assign(annotator=[f"\N{EMPTY SET}{number}" for number in range(len(closed))])
+    (if_no, imagined), (if_yes, _) = (
+        _joined(counted, closed.assign(representative=answer, distinct=answer)) for answer in ("no", "yes")
+    )
+    rows = []
+    for method, period, items in groups(if_no.facts["method"], if_no.facts["period"]):
+        rows.append(_tally_row("unjudgeable", method, period, "unjudgeable", imagined[items]))
+        bounds = {"no": estimate_shares(if_no.only(items), BOUNDED)}
+        bounds["yes"] = estimate_shares(if_yes.only(items), BOUNDED)
+        rows += [
+            shares[measure].row("unjudgeable", method, period, f"{measure}_if_all_{answer}")
+            for measure in BOUNDED
+            for answer, shares in bounds.items()
+        ]
+    return rows
+
+
+def adjudicated_rows(answers: pd.DataFrame) -> list[Row]:
+    """The measures that count items, with an item's last ruling in place of its annotators' answers.
+
+    A ruling on an item that is not complete is not used, so that the totals are those of the raw figures.
+    """
+    is_ruling = statuses(answers) == "ruling"
+    if not is_ruling.any():
+        return []
+    answers = answers.reset_index(drop=True)
+    item = item_codes(answers)
+    is_counted = answers.index.isin(select_counted(answers).answers.index)
+    is_ruling &= np.isin(item, item[is_counted])
+    if not is_ruling.any():
+        return []
+    unruled = answers[is_counted & ~np.isin(item, item[is_ruling])]
+    votes, ruled = _joined(unruled, _last_of_each_item(answers[is_ruling]))
+    rows = []
+    for method, period, items in groups(votes.facts["method"], votes.facts["period"]):
+        rows.append(_tally_row("adjudicated", method, period, "rulings", ruled[items]))
+        shares = estimate_shares(votes.only(items), ADJUDICATED)
+        rows += [estimate.row("adjudicated", method, period, name) for name, estimate in shares.items()]
+    return rows
+
+
+def _last_of_each_item(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[~pd.Index(item_codes(rows)).duplicated(keep="last")]
+
+
+def _joined(counted: pd.DataFrame, added: pd.DataFrame) -> tuple[Votes, np.ndarray]:
+    """Both tables as one, and a mask of the added items."""
+    votes = Votes.of(pd.concat([counted, added]).drop(columns="status"))
+    return votes, np.isin(np.arange(len(votes)), votes.item[len(counted) :])
+
+
+def _tally_row(table: str, method: str, period: str, measure: str, mask: np.ndarray) -> Row:
+    return Row(table, method, period, measure, float(mask.mean()), int(mask.sum()), len(mask))
