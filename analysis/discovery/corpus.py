@@ -1,0 +1,199 @@
+"""A corpus, tagged once and kept on disk as shards, so that memory holds only a few at a time."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from analysis.cache import cache_folder
+from analysis.discovery import files, parsed, text
+from analysis.discovery.files import Passage
+from analysis.discovery.shards import Shard
+from analysis.discovery.workers import HERE, Workers
+from analysis.errors import InputError
+from analysis.progress import Progress, silent
+from analysis.wordnet import resources
+from analysis.wordnet.nouns import load_nouns
+
+# Raise it when tagging, contexts or similarity change, so that older caches are not used.
+VERSION = 1
+SHARD_CHARACTERS = 2_000_000
+# A document with over 1/16 of the corpus is cut into parts of 1/64, or one file could not be halved.
+LARGEST_SHARE, PARTS = 16, 64
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The documents of a corpus, or some of them. The arrays have an entry for each document on disk."""
+
+    folder: Path
+    kind: str
+    shards: int
+    sizes: np.ndarray  # In sentences.
+    digests: np.ndarray  # Of the text, so that no result depends on the names or the order of files.
+    chosen: np.ndarray
+    notes: list[str]
+
+    @property
+    def key(self) -> str:
+        """Names this choice of documents, for what is cached in `folder`."""
+        return hashlib.sha256(self.chosen.tobytes()).hexdigest()[:16]
+
+    def shard_path(self, number: int) -> Path:
+        return self.folder / f"shard-{number}.npz"
+
+    def read(self, *, sentences: bool = False) -> Iterator[tuple[Shard, np.ndarray]]:
+        """Each shard, with the document of each of its sentences, or -1 where that is not chosen."""
+        ends = np.cumsum(self.sizes)
+        start = 0
+        for number in range(self.shards):
+            shard = Shard.load(self.shard_path(number), sentences=sentences)
+            documents = np.searchsorted(ends, start + np.arange(len(shard.lengths)), side="right")
+            start += len(documents)
+            yield shard, np.where(self.chosen[documents], documents, -1)
+
+    def deal(self, hands: int, seed: int) -> np.ndarray:
+        """Each chosen document's hand, else -1: shuffled, and each given to the hand with the least text."""
+        documents = np.flatnonzero(self.chosen)
+        documents = documents[np.argsort(self.digests[documents], kind="stable")]
+        dealt = np.full(len(self.sizes), -1)
+        held = [0] * hands
+        for document in np.random.default_rng([seed, hands]).permutation(documents):
+            dealt[document] = hand = held.index(min(held))
+            held[hand] += self.sizes[document]
+        return dealt
+
+    def halves(self, seed: int) -> tuple["Corpus", "Corpus"]:
+        dealt = self.deal(2, seed)
+        return replace(self, chosen=dealt == 0), replace(self, chosen=dealt == 1)
+
+
+def load_corpus(
+    path: Path, *, years: tuple[int, int] | None = None, workers: Workers = HERE, progress: Progress = silent
+) -> Corpus:
+    """Read and tag a file, folder or archive, unless the cache has the same content already."""
+    listed = files.list_files(path)
+    folder = cache_folder("discovery") / _content_key(listed, years)
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        # Built aside and renamed, so that a stopped run leaves nothing that looks whole.
+        draft = Path(tempfile.mkdtemp(prefix="unfinished-", dir=folder.parent))
+        try:
+            _build(path, listed, years, draft, workers, progress)
+            draft.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # Else another run was quicker.
+                raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    stored = json.loads((folder / "corpus.json").read_bytes())
+    sizes, digests = np.array(stored["documents"], np.int64).T
+    return Corpus(folder, stored["kind"], stored["shards"], sizes, digests, sizes > 0, stored["notes"])
+
+
+def _content_key(listed: list[tuple[str, Path]], years: tuple[int, int] | None) -> str:
+    key = hashlib.sha256(repr((VERSION, years, [name for name, _ in listed])).encode())
+    for _, path in listed:
+        if path.is_file():
+            try:
+                with path.open("rb") as stream:
+                    key.update(hashlib.file_digest(stream, "sha256").digest())
+            except OSError as error:
+                raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    return key.hexdigest()[:32]
+
+
+def _build(
+    path: Path,
+    listed: list[tuple[str, Path]],
+    years: tuple[int, int] | None,
+    folder: Path,
+    workers: Workers,
+    progress: Progress,
+) -> None:
+    skipped = files.Skipped()
+    total = sum(file.stat().st_size for _, file in listed if file.is_file())
+    passages = files.read_passages(
+        listed, skipped, lambda done: progress(f"Reading {path.name}", done, total)
+    )
+    waiting: deque[Passage] = deque()
+    documents: list[list[int]] = []
+    kind, shards = "", 0
+    for shard, sizes in workers.map(_read_batch, _batches(passages, years, waiting), years):
+        shard.save(folder / f"shard-{shards}.npz")
+        shards += 1
+        for size in sizes:
+            passage = waiting.popleft()
+            kind = passage.kind
+            if passage.starts_document:
+                documents.append([0, zlib.crc32(" ".join(passage.text[:4000].split()[:200]).encode())])
+            documents[-1][0] += size
+    if not any(size for size, _ in documents):
+        within = f" from {years[0]} to {years[1]}" if years else ""
+        wanted = "Give UTF-8 plain text, CoNLL-U or syntactic n-grams, in a file, folder, zip or tar archive."
+        raise InputError(" ".join([f"{path} holds no text{within}.", *skipped.notes(), wanted]))
+    parts = _cut_large(documents)
+    notes = skipped.notes()
+    if len(parts) > len(documents) and kind != files.NGRAMS:
+        notes.append("Its largest documents are cut into parts, which count as documents when it is halved.")
+    stored = {"kind": kind, "shards": shards, "documents": parts, "notes": notes}
+    (folder / "corpus.json").write_text(json.dumps(stored), encoding="utf-8")
+
+
+def _batches(
+    passages: Iterable[Passage], years: tuple[int, int] | None, waiting: deque[Passage]
+) -> Iterator[list[Passage]]:
+    """A shard's worth at a time. Each passage also joins `waiting`, until its shard comes back."""
+    batch: list[Passage] = []
+    size = 0
+    first = None
+    for passage in passages:
+        if first is None:
+            first = passage
+            _prepare(first, years)
+        if passage.kind != first.kind:
+            raise InputError(
+                f"{first.file} is {first.kind}, but {passage.file} is {passage.kind}. A corpus is of one kind."
+            )
+        waiting.append(passage)
+        batch.append(passage)
+        size += len(passage.text)
+        if size >= SHARD_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _prepare(first: Passage, years: tuple[int, int] | None) -> None:
+    """Fetch what the workers need before they start, so that it is downloaded once."""
+    if years and first.kind != files.NGRAMS:
+        raise InputError(f"--years applies to syntactic n-grams only, and {first.file} is {first.kind}.")
+    if first.kind == files.TEXT:
+        resources.require(resources.TAGGER)
+    if first.kind != files.CONLLU:
+        load_nouns()
+
+
+def _read_batch(batch: list[Passage], years: tuple[int, int] | None) -> tuple[Shard, list[int]]:
+    if batch[0].kind == files.CONLLU:
+        return parsed.read_conllu(batch)
+    if batch[0].kind == files.NGRAMS:
+        return parsed.read_ngrams(batch, years)
+    return text.tag_text([passage.text for passage in batch])
+
+
+def _cut_large(documents: list[list[int]]) -> list[tuple[int, int]]:
+    total = sum(size for size, _ in documents)
+    parts = []
+    for size, digest in documents:
+        count = -(-size * PARTS // total) if size * LARGEST_SHARE > total else 1
+        parts += [(size * (part + 1) // count - size * part // count, digest + part) for part in range(count)]
+    return parts

@@ -1,0 +1,222 @@
+"""The text of a corpus, streamed from a file, a folder or an archive, a passage at a time."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+from analysis import limits
+from analysis.errors import InputError
+
+TEXT, CONLLU, NGRAMS = "plain text", "CoNLL-U", "syntactic n-grams"
+PASSAGE_BYTES = 2**20
+
+_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SHORT_SUFFIXES = {".tgz": ".tar.gz", ".tbz2": ".tar.bz2", ".txz": ".tar.xz"}
+_DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_OTHER_FORMAT = re.compile(r"\.(pdf|docx?|odt|rtf|epub|x?html?|xml|jsonl?|[ct]sv|xlsx?|ya?ml|ini|py|r|sh)$")
+_ABOUT = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?")
+_CONLLU = re.compile(r"\s*(#.*\n)*1[-\d]*(\t[^\t\n]*){9}")
+_NGRAM = re.compile(r"\s*[^\t\n]+\t[^\t\n]+/\d+\t\d+\t\d+,\d+")
+_NEW_DOCUMENT = re.compile(r"^(?=# ?newdoc\b)", re.MULTILINE)
+# Where a long file may be cut, best first.
+_BREAKS = {TEXT: ("\n\n", ".\n", ". ", "\n", " ", ""), CONLLU: ("\n\n",), NGRAMS: ("\n",)}
+
+
+class Passage(NamedTuple):
+    """Part of one document, from a line of a file on."""
+
+    kind: str
+    file: str
+    line: int
+    starts_document: bool
+    text: str
+
+
+@dataclass
+class Skipped:
+    """Files that were left out, by reason."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    first: dict[str, str] = field(default_factory=dict)
+
+    def add(self, name: str, reason: str) -> None:
+        self.counts[reason] += 1
+        self.first.setdefault(reason, name)
+
+    def notes(self) -> list[str]:
+        return [
+            f"Left out {self.first[reason]}{f' and {count - 1:,} more' if count > 1 else ''}: {reason}."
+            for reason, count in self.counts.items()
+        ]
+
+
+def list_files(path: Path) -> list[tuple[str, Path]]:
+    """Every file by its name within the corpus, without hidden ones. Links to folders are not followed."""
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}.")
+    if not path.is_dir():
+        return [(path.name, path)]
+    found = ((file.relative_to(path).as_posix(), file) for file in path.rglob("*"))
+    return sorted(
+        (name, file) for name, file in found if not _hidden(name) and (file.is_symlink() or not file.is_dir())
+    )
+
+
+def read_passages(
+    files: list[tuple[str, Path]], skipped: Skipped, finished: Callable[[int], None] = lambda size: None
+) -> Iterator[Passage]:
+    """`finished` hears how many bytes of the files on disk have been read."""
+    done = 0
+    for name, path in files:
+        if not path.is_file():
+            skipped.add(name, "not an ordinary file")
+            continue
+        allowance = _Allowance(name, path.stat().st_size)
+        try:
+            with path.open("rb") as packed:
+                for member, stream in _unpack(name, packed, allowance, skipped):
+                    for passage in _passages(member, stream, skipped):
+                        yield passage
+                        finished(done + packed.tell())
+        except _DAMAGE as error:
+            raise InputError(f"{path} cannot be read, or is damaged: {error}") from None
+        done += allowance.packed
+
+
+class _Allowance:
+    """How much one file may unpack to, which stops an archive bomb early."""
+
+    def __init__(self, name: str, packed: int) -> None:
+        self.name, self.packed = name, packed
+        self.limit = max(limits.CORPUS_FREE_BYTES, limits.CORPUS_PACKING_RATIO * packed)
+        self.used = 0
+
+    def spend(self, size: int) -> None:
+        self.used += size
+        if self.used > self.limit:
+            raise InputError(
+                f"{self.name} unpacks to over {limits.CORPUS_PACKING_RATIO} times its size, which real text "
+                "does not. If you trust it, unpack it yourself and give the folder."
+            )
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], allowance: _Allowance) -> None:
+        self.stream, self.allowance = stream, allowance
+
+    def read(self, size: int = -1, /) -> bytes:
+        data = self.stream.read(size)
+        self.allowance.spend(len(data))
+        return data
+
+
+def _unpack(
+    name: str, stream: Any, allowance: _Allowance, skipped: Skipped, inside: bool = False
+) -> Iterator[tuple[str, IO[bytes]]]:
+    path = PurePosixPath(name.lower())
+    if path.suffix in _SHORT_SUFFIXES:
+        path = path.with_suffix(_SHORT_SUFFIXES[path.suffix])
+    if path.suffix in _UNPACKERS:
+        stream = _Metered(_UNPACKERS[path.suffix](stream), allowance)
+        path = path.with_suffix("")
+    if path.suffix not in (".zip", ".tar"):
+        if _OTHER_FORMAT.search(path.name):
+            skipped.add(name, "not plain text, by its name")
+        elif _ABOUT.fullmatch(path.name):
+            skipped.add(name, "about the corpus, not part of it")
+        else:
+            yield name, stream
+    elif inside:
+        raise InputError(
+            f"{name} is an archive inside an archive. Unpack the outer one, and give the folder."
+        )
+    else:
+        members = _zip_members(name, stream, allowance) if path.suffix == ".zip" else _tar_members(stream)
+        for count, (member, content) in enumerate(members, 1):
+            if count > limits.CORPUS_FILES:
+                raise InputError(f"{name} holds over {limits.CORPUS_FILES:,} files. Join some, or unpack it.")
+            if content and not _hidden(member):
+                yield from _unpack(f"{name}/{member}", content, allowance, skipped, inside=True)
+
+
+def _zip_members(
+    name: str, stream: IO[bytes], allowance: _Allowance
+) -> Iterator[tuple[str, IO[bytes] | None]]:
+    with zipfile.ZipFile(stream) as archive:
+        # zipfile stops at a member's stated size, so the sizes can be trusted.
+        allowance.spend(sum(member.file_size for member in archive.infolist()))
+        for member in archive.infolist():
+            # Other methods unpack a whole block at once, however large.
+            if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise InputError(
+                    f"{name} has a password or a rare packing method. Unpack it, and give the folder."
+                )
+            with archive.open(member) as content:
+                yield member.filename, None if member.is_dir() else content
+
+
+def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+    with tarfile.open(fileobj=stream, mode="r|") as archive:
+        for member in archive:
+            yield (
+                member.name,
+                archive.extractfile(member) if member.isfile() and not member.issparse() else None,
+            )
+
+
+def _hidden(name: str) -> bool:
+    parts = PurePosixPath(name).parts
+    return any(part.startswith((".", "~$")) and part != ".." or part == "__MACOSX" for part in parts)
+
+
+def _passages(name: str, stream: IO[bytes], skipped: Skipped) -> Iterator[Passage]:
+    data = stream.read(PASSAGE_BYTES)
+    # UTF-16 holds zero bytes too, but is text: it goes on, to be refused by name.
+    if b"\0" in data[:4096] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        skipped.add(name, "not text")
+        return
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")(), translate=True)
+    kind, text, line, first = "", "", 1, True
+    while data:
+        following = stream.read(PASSAGE_BYTES)
+        try:
+            text += decoder.decode(data, final=not following)
+        except UnicodeDecodeError as error:
+            line += text.count("\n") + error.object[: error.start].count(b"\n")
+            raise InputError(f"{name}, line {line}: this is not UTF-8. Save the file as UTF-8.") from None
+        kind = kind or _kind(name, text)
+        end = _last_break(text, kind, name, line) if following else len(text)
+        parts = _NEW_DOCUMENT.split(text[:end]) if kind == CONLLU else [text[:end]]
+        for place, part in enumerate(parts):
+            if part.strip():
+                yield Passage(kind, name, line, first or place > 0, part)
+                first = False
+            line += part.count("\n")
+        data, text = following, text[end:]
+    if first:
+        skipped.add(name, "empty")
+
+
+def _kind(name: str, text: str) -> str:
+    start = text[:20_000]
+    if ".conll" in PurePosixPath(name.lower()).name or _CONLLU.match(start):
+        return CONLLU
+    return NGRAMS if _NGRAM.match(start) else TEXT
+
+
+def _last_break(text: str, kind: str, name: str, line: int) -> int:
+    for mark in _BREAKS[kind]:
+        if (place := text.rfind(mark, -PASSAGE_BYTES // 2)) >= 0:
+            return place + len(mark)
+    raise InputError(f"{name}, after line {line}: one entry of {kind} runs on for over half a megabyte.")

@@ -1,0 +1,132 @@
+"""Text that comes with its own tags and dependencies: CoNLL-U, and Google's syntactic n-grams."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.discovery.files import Passage
+from analysis.discovery.shards import TAGS, Shard, Tag, number_words
+from analysis.discovery.text import singular
+from analysis.errors import InputError
+
+
+class Token(NamedTuple):
+    word: str
+    tag: Tag
+    head: int  # From 1 within the sentence, and 0 for none.
+    relation: str
+
+
+class Sentence(NamedTuple):
+    tokens: list[Token]
+    text: str = ""
+    count: int = 1
+
+
+def read_conllu(passages: list[Passage]) -> tuple[Shard, list[int]]:
+    """The shard, and how many sentences each passage gave."""
+    return _shard(map(_conllu_sentences, passages), weighted=False)
+
+
+def read_ngrams(passages: list[Passage], years: tuple[int, int] | None) -> tuple[Shard, list[int]]:
+    """Each n-gram is a sentence, weighted by its count in those years."""
+    return _shard((_ngrams(passage, years) for passage in passages), weighted=True)
+
+
+def _shard(passages: Iterable[Iterator[Sentence]], *, weighted: bool) -> tuple[Shard, list[int]]:
+    by_passage = [list(sentences) for sentences in passages]
+    sentences = [sentence for some in by_passage for sentence in some]
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    words, places = number_words([token.word for token in tokens] + [token.relation for token in tokens])
+    lengths = np.array([len(sentence.tokens) for sentence in sentences], np.int32)
+    heads = np.array([token.head for token in tokens], np.int32)
+    firsts = np.repeat(np.cumsum(lengths, dtype=np.int32) - lengths, lengths)
+    shard = Shard(
+        words=words,
+        tokens=places[: len(tokens)],
+        tags=np.array([token.tag for token in tokens], np.uint8),
+        lengths=lengths,
+        sentences=[sentence.text for sentence in sentences],
+        heads=np.where(heads > 0, firsts + heads - 1, -1),
+        relations=places[len(tokens) :],
+        weights=np.array([sentence.count for sentence in sentences if weighted], np.float64),
+    )
+    return shard, [len(some) for some in by_passage]
+
+
+def _conllu_sentences(passage: Passage) -> Iterator[Sentence]:
+    tokens: list[Token] = []
+    forms: list[str] = []
+    text = ""
+    for number, line in enumerate([*passage.text.split("\n"), ""], passage.line):
+        try:
+            if line.startswith("#"):
+                name, _, value = line[1:].partition("=")
+                text = value.strip() if name.strip() == "text" else text
+            elif line.strip():
+                fields = line.strip().split("\t")
+                if len(fields) != 10:
+                    raise ValueError(f"it has {len(fields)} tab-separated columns, and CoNLL-U has 10")
+                # A range or a decimal marks a contraction or an elided word, which is no token of the tree.
+                if "-" not in fields[0] and "." not in fields[0]:
+                    tokens.append(_conllu_token(fields, len(tokens) + 1))
+                    forms.append(fields[1])
+            elif tokens:
+                yield Sentence(_checked(tokens), text or " ".join(forms))
+                tokens, forms, text = [], [], ""
+        except ValueError as error:
+            raise InputError(f"{passage.file}, line {number}: {error}.") from None
+
+
+def _conllu_token(fields: list[str], expected: int) -> Token:
+    number, form, lemma, universal, specific, _, head, relation = fields[:8]
+    if number != str(expected):
+        raise ValueError(
+            f"the word's number is {number[:20]!r}, not {expected}; an empty line ends a sentence"
+        )
+    word = form if lemma in ("_", "") else lemma
+    tag = TAGS.get(specific if universal == "_" else universal, Tag.OTHER)
+    return Token(word.lower(), tag, 0 if head == "_" else _whole(head, "head"), relation.lower())
+
+
+def _ngrams(passage: Passage, years: tuple[int, int] | None) -> Iterator[Sentence]:
+    for number, line in enumerate(passage.text.split("\n"), passage.line):
+        if not line.strip():
+            continue
+        try:
+            fields = line.strip().split("\t")
+            if len(fields) < 4:
+                raise ValueError("a syntactic n-gram has a head word, tokens, a total and counts by year")
+            if count := _count_in(fields[3:], years) if years else _whole(fields[2], "total"):
+                yield Sentence(_checked([_ngram_token(token) for token in fields[1].split()]), count=count)
+        except ValueError as error:
+            raise InputError(f"{passage.file}, line {number}: {error}.") from None
+
+
+def _count_in(counts: list[str], years: tuple[int, int]) -> int:
+    pairs = (count.partition(",") for count in counts)
+    return sum(
+        _whole(count, "count") for year, _, count in pairs if years[0] <= _whole(year, "year") <= years[1]
+    )
+
+
+def _ngram_token(token: str) -> Token:
+    fields = token.rsplit("/", 3)
+    if len(fields) != 4:
+        raise ValueError(f"{token[:40]!r} is not word/tag/relation/head")
+    word, tag, relation, head = fields
+    word = singular(word.lower()) if tag == "NNS" else word.lower()
+    return Token(word, TAGS.get(tag, Tag.OTHER), _whole(head, "head"), relation)
+
+
+def _whole(text: str, name: str) -> int:
+    if not text.isdecimal() or len(text) > 15:
+        raise ValueError(f"the {name} {text[:20]!r} is not a whole number")
+    return int(text)
+
+
+def _checked(tokens: list[Token]) -> list[Token]:
+    if (head := max((token.head for token in tokens), default=0)) > len(tokens):
+        raise ValueError(f"a head is word {head}, but the sentence that ends here has {len(tokens)} words")
+    return tokens

@@ -1,0 +1,88 @@
+"""Plain English text to a shard: sentences, tokens, tags and singular nouns."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+import numpy as np
+
+from analysis.discovery.shards import TAGS, Shard, Tag, number_words
+from analysis.discovery.tagger import load_tagger
+from analysis.wordnet.nouns import load_nouns
+
+# Text without full stops is cut into sentences of this size, which keeps tagging and examples short.
+SENTENCE_CHARACTERS = 1000
+
+_TITLES = "".join(rf"(?<!\b{title}\.)" for title in ("[A-Za-z]", "[MD]r", "Mrs", "Ms", "St", "vs"))
+_SENTENCE = re.compile(rf"""(?:\.{_TITLES}|[!?](?!["')]* [a-z]))["')\]]* """)
+_PARAGRAPH = re.compile(r"\n\s*\n")
+_TOKEN = re.compile(
+    r"""[^\W\d_]+(?:-[^\W_]+)*(?!(?<=n)'t\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,]\d+)*|--+|[^\s_]"""
+)
+_TYPOGRAPHY = {"’": "'", "‘": "'", "“": '"', "”": '"', "—": " -- ", "–": " -- ", "\xad": "", "\ufeff": ""}
+_AUXILIARIES = frozenset("be am is are was were been being have has had having do does did 's 've 'd".split())
+
+
+def split_sentences(text: str) -> Iterator[str]:
+    """
+    >>> list(split_sentences('Mr. Lee left.  "Why?" she\\nasked.\\n\\nThe End'))
+    ['Mr. Lee left.', '"Why?" she asked.', 'The End']
+    """
+    text = unicodedata.normalize("NFC", text)
+    for fancy, plain in _TYPOGRAPHY.items():
+        text = text.replace(fancy, plain)
+    for paragraph in _PARAGRAPH.split(text):
+        for sentence in _SENTENCE.sub(lambda end: end[0][:-1] + "\n", " ".join(paragraph.split())).split(
+            "\n"
+        ):
+            start = 0
+            while len(sentence) - start > SENTENCE_CHARACTERS:
+                limit = start + SENTENCE_CHARACTERS
+                end = sentence.rfind(" ", start, limit) + 1 or limit
+                yield sentence[start:end].rstrip()
+                start = end
+            if sentence[start:]:
+                yield sentence[start:]
+
+
+def split_tokens(sentence: str) -> list[str]:
+    """As the Penn Treebank does, which the tagger learnt from.
+
+    >>> split_tokens("The firm's well-known rates don't pass 1.5%.")
+    ['The', 'firm', "'s", 'well-known', 'rates', 'do', "n't", 'pass', '1.5', '%', '.']
+    """
+    if '"' in sentence:
+        sentence = (" " + sentence).replace(' "', " “").replace('"', "”")
+    return _TOKEN.findall(sentence)
+
+
+def tag_text(texts: list[str]) -> tuple[Shard, list[int]]:
+    """The shard, and how many sentences each text gave."""
+    by_text = [list(split_sentences(text)) for text in texts]
+    sentences = [sentence for some in by_text for sentence in some]
+    running: list[str] = []
+    ends = [0]
+    for sentence in sentences:
+        running += split_tokens(sentence)
+        ends.append(len(running))
+    forms, tokens = number_words(running)
+    forms = [{"“": "``", "”": "''"}.get(form, form) for form in forms]
+    lengths = np.diff(ends).astype(np.int32)
+
+    tagger = load_tagger()
+    penn = tagger.tag(forms, tokens, lengths)
+    tags = np.array([TAGS.get(name, Tag.OTHER) for name in tagger.tags], np.uint8)[penn]
+    lower = [form.lower() for form in forms]
+    tags[(tags == Tag.VERB) & np.array([word in _AUXILIARIES for word in lower], bool)[tokens]] = (
+        Tag.AUXILIARY
+    )
+
+    plural = penn == tagger.tags.index("NNS")
+    plural_forms, which = np.unique(tokens[plural], return_inverse=True)
+    tokens[plural] = len(forms) + which
+    words, places = number_words(lower + [singular(lower[form]) for form in plural_forms])
+    return Shard(words, places[tokens], tags, lengths, sentences), [len(some) for some in by_text]
+
+
+def singular(plural: str) -> str:
+    return load_nouns().lemmatise(plural) or plural

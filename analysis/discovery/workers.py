@@ -1,0 +1,98 @@
+"""Where the heavy work runs: in this process, on the local cores, or on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import chain, islice
+from types import ModuleType
+from typing import Any, TypeVar
+
+from analysis.errors import InputError
+
+Result = TypeVar("Result")
+
+# There is a process on every core already, so threads within one would only compete.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Tasks carry their data and their seed, so no shared disk is needed and the place changes nothing."""
+
+    submit: Callable[..., Any] | None = None
+    count: int = 1
+    send: Callable[[Any], Any] = lambda value: value
+
+    def map(self, function: Callable[..., Result], tasks: Iterable[Any], *shared: Any) -> Iterator[Result]:
+        """`function(task, *shared)` for each task, in order, with only a few in memory at a time."""
+        tasks = iter(tasks)
+        first = list(islice(tasks, 2))
+        if self.submit is None or len(first) < 2:
+            yield from (function(task, *shared) for task in chain(first, tasks))
+            return
+        sent = [self.send(value) for value in shared]
+        running: deque[Any] = deque()
+        for task in chain(first, tasks):
+            running.append(self.submit(function, self.send(task), *sent))
+            if len(running) > 2 * self.count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+HERE = Workers()
+
+
+def import_extra(module: str, purpose: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(
+            f"{purpose} needs the package {module}, which comes with the discovery extra. Install "
+            'sensesurvey again with [discovery] after its name or path: pip install ".[discovery]" in a clone.'
+        ) from None
+
+
+@contextmanager
+def start_workers(*, jobs: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
+    """A Dask cluster if `scheduler` is given, else `jobs` local processes, by default one a core."""
+    if scheduler:
+        with _connect(scheduler) as workers:
+            yield workers
+        return
+    import loky
+
+    count = jobs or loky.cpu_count()
+    if count == 1:
+        yield HERE
+        return
+    pool = loky.ProcessPoolExecutor(count, env=ONE_THREAD)
+    try:
+        yield Workers(pool.submit, count)
+    except loky.BrokenProcessPool:
+        raise InputError("A worker process died, most likely for lack of memory. Try fewer --jobs.") from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _connect(address: str) -> Iterator[Workers]:
+    distributed = import_extra("distributed", "--scheduler")
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"The scheduler has no workers. Start one: dask worker {address}") from None
+        yield Workers(
+            submit=lambda *call: client.submit(*call, pure=False),
+            count=sum(client.nthreads().values()),
+            # Wrapped, because Dask takes a list or a dict for many values.
+            send=lambda value: client.scatter([value], hash=False)[0],
+        )
