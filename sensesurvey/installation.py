@@ -1,15 +1,12 @@
 """The data folder, its database and its address."""
 
-from collections.abc import Iterable
+import sys
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
 
-from analysis.errors import InputError
-from sensesurvey import __version__
+from sensesurvey import schema
 from sensesurvey.environment import write_privately
 
 
@@ -19,25 +16,21 @@ def prepare() -> None:
         return
     from filelock import FileLock
 
+    from annotation.services.backups import keep_backup
+
     with FileLock(settings.DATA_DIR / "setup.lock"):
         # Another command may have done it while this one waited.
-        if not _is_current():
+        if _is_current():
+            return
+        if schema.applied():
+            path = keep_backup(reason="before-upgrade")
+            print(f"Upgrading the data. It was first backed up to {path}", file=sys.stderr)
+        with schema.all_or_nothing():
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def _is_current() -> bool:
-    executor = MigrationExecutor(connection)
-    refuse_newer(executor.loader.applied_migrations, executor.loader, what="This installation's data")
-    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
-
-
-def refuse_newer(applied: Iterable[tuple[str, str]], loader: MigrationLoader, *, what: str) -> None:
-    known = set(loader.disk_migrations).union(*(each.replaces for each in loader.disk_migrations.values()))
-    if unknown := sorted(set(applied) - known):
-        raise InputError(
-            f"{what} comes from a newer sensesurvey: this one, {__version__}, does not know its change "
-            f"{'.'.join(unknown[0])} and could damage it. Nothing was changed. Upgrade sensesurvey."
-        )
+    return not schema.pending(schema.applied(), what="This installation's data")
 
 
 def explain_database_error(error: Exception) -> str:

@@ -4,7 +4,7 @@ import logging
 import re
 
 # Whatever follows an annotator's prefix, and any long run of letters with a digit in it.
-TOKEN = re.compile(r"(?<=/a/)[^/\s]+|(?<![\w:-])(?=[\w:-]*\d)[\w:-]{24,}")
+TOKEN = re.compile(r"(?:(?<=/a/)|(?<=/join/))[^/\s]+|(?<![\w:-])(?=[\w:-]*\d)[\w:-]{24,}")
 
 
 class TokenFreeFormatter(logging.Formatter):

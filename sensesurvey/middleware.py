@@ -9,6 +9,8 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
+from analysis.limits import MEGABYTE, UPLOAD_BYTES
+
 THIS_MACHINE = ("127.0.0.1", "::1")
 
 
@@ -64,8 +66,8 @@ def _refuse_body(request: HttpRequest) -> HttpResponse | None:
     limit = _body_limit(request)
     if str(length).isdecimal() and int(length) <= limit:
         return None
-    advice = " Compress or split the file, or use the command line." if limit == settings.UPLOAD_BYTES else ""
-    return _refusal(request, 413, f"This request is over the limit of {limit / 1e6:,.0f} MB.{advice}")
+    advice = " Compress or split the file, or use the command line." if limit == UPLOAD_BYTES else ""
+    return _refusal(request, 413, f"This request is over the limit of {limit / MEGABYTE:,.0f} MB.{advice}")
 
 
 def _body_limit(request: HttpRequest) -> int:
@@ -73,7 +75,7 @@ def _body_limit(request: HttpRequest) -> int:
     if request.path_info.startswith("/a/") or not known:
         return settings.ANONYMOUS_BODY_BYTES
     if request.content_type == "multipart/form-data":
-        return settings.UPLOAD_BYTES
+        return UPLOAD_BYTES
     return settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
 

@@ -19,6 +19,7 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
 from analysis.errors import InputError
+from annotation.services.assignment import release_idle_slots
 from sensesurvey import installation, network, processes
 
 logger = logging.getLogger(__name__)
@@ -55,11 +56,12 @@ def serve(*, host: str, port: int, workers: int = 1, on_ready: Callable[[], None
         blocking_threads_idle_timeout=600,
         backpressure=2048,
         respawn_failed_workers=True,
+        respawn_interval=0,
         workers_kill_timeout=3,
         log_level=LogLevels.error,
         log_dictconfig=settings.LOGGING,
     )
-    keeper = Housekeeper((network.from_here(address), port), on_ready)
+    keeper = Housekeeper((network.from_here(address), port), on_ready, restart=web.signal_handler_reload)
     web.on_startup(keeper.start)
     any_host = not settings.PUBLIC_URL and not ip_address(address).is_loopback
     try:
@@ -71,10 +73,14 @@ def serve(*, host: str, port: int, workers: int = 1, on_ready: Callable[[], None
 class Housekeeper(threading.Thread):
     """Starts a job process when there is work, and tidies up after crashes and absent annotators."""
 
-    def __init__(self, address: tuple[str, int], on_ready: Callable[[], None]) -> None:
+    def __init__(
+        self, address: tuple[str, int], on_ready: Callable[[], None], restart: Callable[[], None]
+    ) -> None:
         super().__init__(daemon=True)
         self.address = address
         self.on_ready = on_ready
+        self.restart = restart
+        self.key_written = settings.SECRET_KEY_FILE.stat().st_mtime_ns
         self.stopping = threading.Event()
         # Of several servers on one data folder, one does this work. Another takes over if it ends.
         self.duty = FileLock(settings.DATA_DIR / "housekeeping.lock")
@@ -96,6 +102,9 @@ class Housekeeper(threading.Thread):
         self.stopping.set()
         if self.is_alive():
             self.join(5)
+        self._end_jobs()
+
+    def _end_jobs(self) -> None:
         if self.jobs:
             self.jobs.kill()
             self.jobs.join()
@@ -110,19 +119,29 @@ class Housekeeper(threading.Thread):
     def _attend(self) -> bool:
         """One round of duties. A full disk or a database that is down must not end the thread."""
         try:
+            self._follow_restore()
             if not self.duty.is_locked:
                 self.duty.acquire(blocking=False)
             close_old_connections()
             self._tend_jobs()
             if time.monotonic() >= self.next_idle_check:
                 self.next_idle_check = time.monotonic() + IDLE_CHECK_SECONDS
-                _release_idle_slots()
+                release_idle_slots()
         except Timeout:
             return False
         except Exception as error:
             logger.error("Housekeeping failed, and will be tried again: %r", error)
             return False
         return True
+
+    def _follow_restore(self) -> None:
+        """`restore` ends by writing the key. What our processes hold in memory is then out of date."""
+        written = settings.SECRET_KEY_FILE.stat().st_mtime_ns
+        if written != self.key_written:
+            self.key_written = written
+            self.recovered = False
+            self._end_jobs()
+            self.restart()
 
     def _tend_jobs(self) -> None:
         if self.jobs:
@@ -140,8 +159,4 @@ class Housekeeper(threading.Thread):
 
 
 def _recover() -> None:
-    pass
-
-
-def _release_idle_slots() -> None:
     pass

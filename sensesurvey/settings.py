@@ -3,6 +3,7 @@
 import os
 from urllib.parse import urlsplit
 
+from analysis import limits
 from sensesurvey import environment
 
 DATA_DIR = environment.data_folder()
@@ -71,9 +72,9 @@ CONTENT_SECURITY_POLICY = (
 )
 
 # Limits on requests. Those on the content of files are in `analysis.limits`.
-DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
-ANONYMOUS_BODY_BYTES = 1_000_000
-UPLOAD_BYTES = 1_000_000_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * limits.MEGABYTE
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+ANONYMOUS_BODY_BYTES = limits.MEGABYTE
 REQUESTS_A_MINUTE = 12_000
 
 STATIC_URL = "/static/"
