@@ -1,0 +1,181 @@
+"""Planning who will judge what, before anyone has come."""
+
+import itertools
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from analysis.errors import InputError
+from analysis.reports import cells
+
+MAX_ANNOTATORS_PER_ITEM = 100
+MAX_SLOTS = 300_000
+# Small rounds can afford many passes to vary co-annotators, and large ones need few.
+_MIXING_WORK = 60_000
+
+
+class Staffing(NamedTuple):
+    """`items_per_annotator` is the largest packet. The others hold as many, or one fewer."""
+
+    items: int
+    annotators_per_item: int
+    items_per_annotator: int
+    people: int
+
+    @property
+    def slots(self) -> int:
+        return self.items * self.annotators_per_item
+
+
+def plan_staffing(items: int, annotators_per_item: int, items_per_annotator: int) -> Staffing:
+    """The fewest people who can fill every slot.
+
+    >>> plan_staffing(180, 3, 20).people
+    27
+    """
+    nearest = "The nearest design that works has"
+    if items_per_annotator > items:
+        raise InputError(
+            f"No one can judge {items_per_annotator:,} different items in a round of {items:,}. "
+            f"{nearest} {cells.plural(items, 'item')} for each annotator, "
+            f"and {cells.plural(annotators_per_item, 'annotator')}."
+        )
+    if annotators_per_item > MAX_ANNOTATORS_PER_ITEM:
+        raise InputError(
+            f"{annotators_per_item:,} annotators for each item are too many. "
+            f"{nearest} {MAX_ANNOTATORS_PER_ITEM}."
+        )
+    slots = items * annotators_per_item
+    if slots > MAX_SLOTS:
+        raise InputError(
+            f"A round can have {MAX_SLOTS:,} slots, and this one would have {slots:,}. "
+            f"{nearest} {MAX_SLOTS // annotators_per_item:,} items in all."
+        )
+    people = math.ceil(slots / items_per_annotator)
+    return Staffing(items, annotators_per_item, math.ceil(slots / people), people)
+
+
+def plan_packets(
+    *, words: Sequence[str], groups: Sequence[Hashable], staffing: Staffing, rng: random.Random
+) -> list[list[int]]:
+    """Each person's items, in a random order. Item `i` is for `words[i]`, and belongs to `groups[i]`.
+
+    Every item is in `annotators_per_item` different packets. Packets differ by one at most in size, in
+    their items of any group, and in their items for any word. So a word comes twice in a packet only
+    if it has more slots than there are people. Such a plan always exists: it is an equitable edge
+    colouring of the graph of words and groups (de Werra), reached by evening out two packets at a time.
+    """
+    plan = _Plan(words, groups, staffing, rng)
+    if staffing.people > staffing.annotators_per_item:
+        passes = _MIXING_WORK // (staffing.slots * staffing.annotators_per_item)
+        for _ in range(min(max(passes, 3), 20)):
+            plan.mix()
+        for items in _collect(range(staffing.items), groups):
+            plan.even_out(items)
+    return [rng.sample(sorted(packet), len(packet)) for packet in plan.packets]
+
+
+class _Plan:
+    def __init__(
+        self, words: Sequence[str], groups: Sequence[Hashable], staffing: Staffing, rng: random.Random
+    ) -> None:
+        self.words, self.groups, self.rng = words, groups, rng
+        self.packets: list[set[int]] = [set() for _ in range(staffing.people)]
+        self.holders: list[list[int]] = [[] for _ in words]
+        # Dealing round the table, word by word, makes sizes and words even. No later step undoes that.
+        seats = itertools.cycle(range(staffing.people))
+        for items in _collect(rng.sample(range(len(words)), len(words)), words):
+            for item in items:
+                for seat in itertools.islice(seats, staffing.annotators_per_item):
+                    self.packets[seat].add(item)
+                    self.holders[item].append(seat)
+
+    def mix(self) -> None:
+        seats = self.rng.sample(range(len(self.packets)), len(self.packets))
+        for first, second in zip(seats[::2], seats[1::2], strict=False):
+            self.redeal(first, second)
+
+    def even_out(self, items: list[int]) -> None:
+        """Spread one group's items evenly. A group that is even stays so."""
+        while True:
+            counts = Counter(seat for item in items for seat in self.holders[item])
+            if max(counts.values()) == 1:
+                return
+            seats = sorted(range(len(self.packets)), key=counts.__getitem__)
+            extremes = zip(seats, reversed(seats), strict=True)
+            uneven = [(poor, rich) for poor, rich in extremes if counts[rich] - counts[poor] > 1]
+            if not uneven:
+                return
+            for poor, rich in uneven:
+                self.redeal(poor, rich)
+
+    def redeal(self, first: int, second: int) -> None:
+        """Deal two packets anew, evenly in every respect, so that each meets others as evenly as it can."""
+        ours, theirs = self.packets[first], self.packets[second]
+        items = sorted(ours ^ theirs)
+        self.rng.shuffle(items)
+        for item in items:
+            self.holders[item].remove(first if item in ours else second)
+        ours &= theirs
+        theirs &= ours
+
+        # For each third person: the items shared with `first`, less those shared with `second`.
+        lead: defaultdict[int, int] = defaultdict(int)
+        for chain in self._chains(items):
+            gain = [seat for item in chain[::2] for seat in self.holders[item]]
+            loss = [seat for item in chain[1::2] for seat in self.holders[item]]
+            if sum(map(lead.__getitem__, gain)) > sum(map(lead.__getitem__, loss)):
+                seats, gain, loss = (second, first), loss, gain
+            else:
+                seats = (first, second)
+            for seat in gain:
+                lead[seat] += 1
+            for seat in loss:
+                lead[seat] -= 1
+            for item, seat in zip(chain, itertools.cycle(seats)):
+                self.packets[seat].add(item)
+                self.holders[item].append(seat)
+
+    def _chains(self, items: list[int]) -> Iterable[list[int]]:
+        """Runs of items that must go to the two packets by turns.
+
+        Items are paired off by word, and again by group. An item has at most one partner of each
+        kind, so the pairs link up into paths and even cycles, which can always be dealt alternately.
+        """
+        by_word, _ = _pair_off(items, self.words)
+        by_group, spare = _pair_off(items, self.groups)
+        for one, other in zip(spare[::2], spare[1::2], strict=False):
+            by_group[one], by_group[other] = other, one
+
+        seen: set[int] = set()
+        ends = [item for item in items if item not in by_word or item not in by_group]
+        for start in ends + items:
+            if start in seen:
+                continue
+            links = (by_group, by_word) if start in by_group else (by_word, by_group)
+            chain = [start]
+            while (item := links[(len(chain) - 1) % 2].get(chain[-1], start)) != start:
+                chain.append(item)
+            seen.update(chain)
+            yield chain
+
+
+def _pair_off(items: Iterable[int], labels: Sequence[Hashable]) -> tuple[dict[int, int], list[int]]:
+    """Each item's partner with the same label, and the items left without one."""
+    partners: dict[int, int] = {}
+    waiting: dict[Hashable, int] = {}
+    for item in items:
+        if (other := waiting.pop(labels[item], None)) is None:
+            waiting[labels[item]] = item
+        else:
+            partners[item], partners[other] = other, item
+    return partners, list(waiting.values())
+
+
+def _collect(items: Iterable[int], labels: Sequence[Hashable]) -> Iterable[list[int]]:
+    collected = defaultdict(list)
+    for item in items:
+        collected[labels[item]].append(item)
+    return collected.values()

@@ -1,0 +1,124 @@
+"""A pool as sampling needs it, and a sample drawn from it."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.errors import InputError
+from analysis.reports import cells
+
+COLUMNS = ("id", "fingerprint", "method", "period", "corpus", "word", "scores")
+
+# Places in `Pool.frame`.
+Rows = NDArray[np.intp]
+
+
+class Pool:
+    """Every candidate but for its content. It never changes, so it can be kept and shared.
+
+    `rows` hold `COLUMNS`. Candidates for the casefolded words in `reserved` are left out.
+    """
+
+    def __init__(self, rows: Iterable[Sequence[Any]], reserved: Collection[str] = ()) -> None:
+        frame = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
+        frame["identity"] = pd.util.hash_array(frame.pop("fingerprint").to_numpy(), categorize=False)
+        is_reserved = np.array([word.casefold() in reserved for word in frame["word"]], dtype=bool)
+        self._reserved = frame[is_reserved]
+        labels = dict.fromkeys(("method", "period", "corpus"), "category")
+        self.frame = frame[~is_reserved].astype({"id": "int64", **labels}).reset_index(drop=True)
+        self.methods: dict[str, Rows] = self.split(np.arange(len(self.frame)), "method")
+        self._scores: dict[str, pd.DataFrame] = {}
+
+    @cached_property
+    def sha256(self) -> str:
+        """The same for the same candidates, in any order."""
+        return hashlib.sha256(np.sort(self.frame["identity"]).astype("<u8").tobytes()).hexdigest()
+
+    @cached_property
+    def triples(self) -> NDArray[np.uint64]:
+        """For each candidate, a hash of its word, corpus and period."""
+        return pd.util.hash_pandas_object(self.frame[["word", "corpus", "period"]], index=False).to_numpy()
+
+    def rows_of(self, method: str) -> Rows:
+        if method not in self.methods:
+            raise InputError(
+                f"The pool has no candidate of the method {method!r} to draw. "
+                f"Its methods are: {', '.join(self.methods)}."
+            )
+        return self.methods[method]
+
+    def split(self, rows: Rows, column: str) -> dict[str, Rows]:
+        """The rows for each value of a column that occurs among them, in order of the values."""
+        labels = self.frame[column].array
+        groups = pd.Series(rows).groupby(labels.codes[rows]).indices
+        return {labels.categories[code]: rows[groups[code]] for code in sorted(groups)}
+
+    def scores(self, method: str) -> pd.DataFrame:
+        """A column for each of a method's scores, aligned with `rows_of`. A missing score is NaN."""
+        if method not in self._scores:
+            texts = self.frame["scores"].to_numpy()[self.rows_of(method)]
+            self._scores[method] = pd.DataFrame(msgspec.json.decode(f"[{','.join(texts)}]"), dtype=float)
+        return self._scores[method]
+
+    def lots(self, rows: Rows, seed: int) -> NDArray[np.uint64]:
+        return draw_lots(self.frame["identity"].to_numpy()[rows], seed)
+
+    def choose(self, rows: Rows, count: int, seed: int) -> Rows:
+        """A simple random sample of the rows."""
+        return rows[np.argsort(self.lots(rows, seed))[:count]] if count else rows[:0]
+
+    def reserved_notes(self, methods: Collection[str]) -> list[str]:
+        words = self._reserved["word"][self._reserved["method"].isin(methods)]
+        if words.empty:
+            return []
+        return [
+            f"Left out, because the annotators' examples use the word: "
+            f"{cells.plural(len(words), 'candidate')} for {cells.listing(sorted(set(words)))}."
+        ]
+
+
+def draw_lots(identities: NDArray[np.uint64], seed: int) -> NDArray[np.uint64]:
+    """A random number for each that depends on the seed and its identity alone, never on row order."""
+    salt = int.from_bytes(hashlib.sha256(str(seed).encode()).digest()[:8])
+    return pd.util.hash_array(identities ^ np.uint64(salt))
+
+
+class Pick(NamedTuple):
+    """A drawn candidate. Packets get an even mix of the groups."""
+
+    candidate: int
+    stratum: str
+    probability: float
+    group: str
+
+
+@dataclass
+class Sample:
+    """`strata`, `notes` and `details` are stored with the round, as its design."""
+
+    picks: list[Pick] = field(default_factory=list)
+    strata: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def add(
+        self, pool: Pool, rows: Rows, chance: Any, *, name: str, size: int, group: str, **labels: Any
+    ) -> None:
+        """A stratum of `size` candidates and the rows drawn, with one chance for all, or one each."""
+        ids = pool.frame["id"].to_numpy()[rows].tolist()
+        chances = np.broadcast_to(chance, len(rows)).tolist()
+        self.picks += [Pick(id, name, each, group) for id, each in zip(ids, chances, strict=True)]
+        self.strata.append(
+            {"name": name, "period": "", "corpus": "", "pool": size, "drawn": len(rows)} | labels
+        )
+
+
+def stratum_name(*labels: str) -> str:
+    return " / ".join(filter(None, labels))

@@ -1,0 +1,45 @@
+"""What a researcher can ask to be drawn. A size of None stands for the default."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+TUNING_SIZE = 50
+
+
+@dataclass(frozen=True)
+class MainRequest:
+    """`per_method` candidates of each of `methods`, or of every method."""
+
+    per_method: int | None = None
+    methods: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class PairedRequest:
+    """`per_method` words that both methods flagged, each with one candidate of either."""
+
+    methods: Sequence[str]
+    per_method: int | None = None
+
+
+@dataclass(frozen=True)
+class TuningRequest:
+    """Candidates of one method, spread over a grid of thresholds. Texts are as a researcher types them."""
+
+    method: str = ""
+    # One or two of "nps>0.35,0.4,0.45".
+    grid: Sequence[str] = ()
+    size: int | None = None
+    # Equally many from each corpus.
+    balance: bool = False
+    # "1987-1995=11,2006-2008=39"
+    periods: str = ""
+    # Each band's items, outright: "30,9,11".
+    allocation: str = ""
+    # The name of a tuning round to add items to. It supplies all but `size` and `allocation`.
+    top_up: str = ""
+    # Test one threshold on candidates that no other round holds.
+    confirm: bool = False
+
+
+Request = MainRequest | PairedRequest | TuningRequest

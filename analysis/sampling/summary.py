@@ -1,0 +1,138 @@
+"""What a researcher is told about a round before anyone has judged it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from analysis.reports import cells
+from analysis.reports.document import Block, Document, Row, Table, Text
+from analysis.sampling.packets import Staffing
+from analysis.statistics import planning
+
+Json = Mapping[str, Any]
+
+# One method's clouds are this many times as large or as many as another's before we point it out.
+_TELLING_RATIO = 1.5
+
+
+def minutes_each(staffing: Staffing, seconds_per_item: float) -> int:
+    return math.ceil(staffing.items_per_annotator * seconds_per_item / 60)
+
+
+def gap(design: Json) -> float | None:
+    """The gap that the round can detect between its two smallest methods, if it compares any."""
+    sizes = _items_by_method(design)
+    if len(sizes) < 2:
+        return None
+    fewest, next_fewest = sorted(sizes.values())[:2]
+    return planning.detectable_gap(2 / (1 / fewest + 1 / next_fewest), methods=len(sizes))
+
+
+def outlook(design: Json) -> str:
+    """What the round can show, in a sentence."""
+    if "grid" in design:
+        items = round(sum(stratum["probability"] * stratum["pool"] for stratum in design["strata"]))
+        basis = "With the rounds it tops up, all" if design.get("earlier_rounds") else "All"
+        return (
+            f"{basis} {cells.plural(items, 'item')} give an accuracy to within about "
+            f"{100 * planning.margin(items):.0f} points."
+            + ("" if design["confirm"] else " Stricter cells have fewer items, and are less exact.")
+        )
+    if len(_items_by_method(design)) < 2:
+        return ""
+    if (found := gap(design)) is None:
+        return "The round is too small to show any difference between methods."
+    low, high = planning.shares_around_half(found)
+    return (
+        f"It has an {planning.POWER:.0%} chance of showing a gap of {100 * found:.0f} points between two "
+        f"methods, such as {low:.0%} against {high:.0%}. A smaller gap may well be missed."
+    )
+
+
+def round_summary(
+    *, title: str, seed: int, staffing: Staffing, seconds_per_item: float, design: Json, items: Sequence[Json]
+) -> Document:
+    """`items` hold `method` and `shown`."""
+    packet = cells.span(staffing.slots // staffing.people, staffing.items_per_annotator)
+    people = (
+        f"{cells.plural(staffing.items, 'item')}, each judged by "
+        f"{cells.plural(staffing.annotators_per_item, 'annotator')}: {cells.plural(staffing.slots, 'slot')}. "
+        f"It needs {cells.plural(staffing.people, 'person', 'people')}, with {packet} "
+        f"{'item' if packet == '1' else 'items'} and about "
+        f"{cells.plural(minutes_each(staffing, seconds_per_item), 'minute')} each. The seed is {seed}."
+    )
+    blocks: list[Block] = [
+        Text("design", "Design", [text for text in (people, outlook(design)) if text]),
+        _strata_table(design),
+    ]
+    if all("cloud" in item["shown"] for item in items):
+        blocks.append(_clouds_table(items))
+    rows = [
+        Row(
+            "sample",
+            each["method"],
+            each["period"],
+            "drawn",
+            each["drawn"] / each["pool"],
+            each["drawn"],
+            each["pool"],
+            note=each["name"],
+        )
+        for each in design["strata"]
+    ]
+    return Document(title, blocks=blocks, rows=rows)
+
+
+def _items_by_method(design: Json) -> Counter[str]:
+    sizes: Counter[str] = Counter()
+    for stratum in design["strata"]:
+        sizes[stratum["method"]] += stratum["drawn"]
+    return sizes
+
+
+def _strata_table(design: Json) -> Table:
+    strata = design["strata"]
+    first = "band" if "grid" in design else "method"
+    labels = [key for key in (first, "corpus", "period") if any(stratum[key] for stratum in strata)]
+    rows = [
+        [*(each[key] for key in labels), cells.count(each["pool"]), cells.count(each["drawn"])]
+        for each in strata
+    ]
+    if len(rows) > 1:
+        totals = (cells.count(sum(each[key] for each in strata)) for key in ("pool", "drawn"))
+        rows.append(["all", *[""] * (len(labels) - 1), *totals])
+    header = [*map(str.capitalize, labels), "Shared pool" if "paired" in design else "Pool", "Drawn"]
+    return Table("sample", "Sample", header, rows, label_columns=len(labels))
+
+
+def _clouds_table(items: Sequence[Json]) -> Table:
+    shown_by_method = defaultdict(list)
+    for item in items:
+        shown_by_method[item["method"]].append(item["shown"])
+    header = ["Words in the cloud", "Other clouds", "Words in each other cloud"]
+    sizes = {
+        method: [
+            [len(each["cloud"]) for each in shown],
+            [len(each["others"]) for each in shown],
+            [len(other) for each in shown for other in each["others"]],
+        ]
+        for method, shown in sorted(shown_by_method.items())
+    }
+    notes = ["Means, with the range in brackets."]
+    means = [[fmean(counts or [0]) for counts in column] for column in zip(*sizes.values(), strict=True)]
+    if telling := [
+        title.lower()
+        for title, column in zip(header, means, strict=True)
+        if max(column) > _TELLING_RATIO * min(column)
+    ]:
+        notes.append(
+            f"The methods differ in their number of {cells.listing(telling)}, which may hint at the method."
+        )
+    rows = [[method, *map(_spread, columns)] for method, columns in sizes.items()]
+    return Table("clouds", "Clouds as annotators see them", ["Method", *header], rows, notes=notes)
+
+
+def _spread(counts: list[int]) -> str:
+    return f"{fmean(counts):.1f} ({cells.span(min(counts), max(counts))})" if counts else cells.UNDEFINED

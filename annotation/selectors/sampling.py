@@ -1,0 +1,79 @@
+"""Reading a pool in order to draw from it."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from analysis.errors import InputError
+from analysis.progress import Progress, silent
+from annotation.models import Batch, Candidate, Item, Round, Study
+from annotation.tasks import get_task
+
+if TYPE_CHECKING:
+    from analysis.sampling.pool import Pool
+
+_CHUNK = 10_000
+# Fewer than SQLite allows as parameters of one query.
+_KEYS = 900
+
+
+def complete_batches(*, study: Study) -> list[Batch]:
+    batches = list(study.batches.filter(complete=True).order_by("pk"))
+    if not batches:
+        raise InputError(f"The study {study.name!r} has no candidates yet. Import some first.")
+    return batches
+
+
+def read_pool(*, study: Study, batches: Sequence[Batch], progress: Progress = silent) -> "Pool":
+    """The candidates of these imports. A complete import never changes, so recent pools are kept."""
+    from analysis.sampling.pool import Pool
+
+    # Keys can come again after a restore, but not with the same times.
+    kept = _shelf(tuple((batch.pk, batch.created_at) for batch in batches))
+    if not kept:
+        kept[:] = [Pool(_rows(batches, progress), reserved=get_task(study.task).example_words)]
+    return kept[0]
+
+
+@lru_cache(maxsize=2)
+def _shelf(key: object) -> list["Pool"]:
+    return []
+
+
+def _rows(batches: Sequence[Batch], progress: Progress) -> list[tuple[Any, ...]]:
+    from analysis.sampling.pool import COLUMNS
+
+    total = sum(count["count"] for batch in batches for count in batch.summary.get("counts", []))
+    rows: list[tuple[Any, ...]] = []
+    for batch in batches:
+        ordered = Candidate.objects.filter(batch=batch).order_by("pk").values_list(*COLUMNS)
+        last = 0
+        while chunk := list(ordered.filter(pk__gt=last)[:_CHUNK]):
+            rows += chunk
+            last = chunk[-1][0]
+            progress("Reading the pool", len(rows), total or None)
+    return rows
+
+
+def read_candidates(*, ids: Sequence[int]) -> Iterator[Candidate]:
+    """Whole candidates, in the order given."""
+    for start in range(0, len(ids), _KEYS):
+        chunk = ids[start : start + _KEYS]
+        found = Candidate.objects.in_bulk(chunk)
+        if len(found) < len(chunk):
+            raise InputError("The study was deleted while the round was being drawn.")
+        yield from map(found.__getitem__, chunk)
+
+
+def drawn_candidates(*, study: Study) -> set[int]:
+    """Those that any round holds. A draft counts, since it may yet be judged."""
+    items = Item.objects.filter(round__study=study, candidate__isnull=False)
+    return set(items.values_list("candidate_id", flat=True))
+
+
+def sample_items(*, round: Round, fields: Sequence[str]) -> Iterator[dict[str, Any]]:
+    ordered = round.items.filter(role=Item.Role.SAMPLE).order_by("number").values("number", *fields)
+    last = -1
+    while chunk := list(ordered.filter(number__gt=last)[:_KEYS]):
+        yield from chunk
+        last = chunk[-1]["number"]

@@ -1,0 +1,329 @@
+"""Drawing a round, and showing beforehand what a draw would give."""
+
+import json
+import random
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.db import IntegrityError, transaction
+
+from analysis.errors import InputError
+from analysis.progress import Progress, silent
+from analysis.reports import cells
+from analysis.reports.document import Document
+from analysis.sampling import summary
+from analysis.sampling.packets import Staffing, plan_packets, plan_staffing
+from analysis.sampling.requests import MainRequest, PairedRequest, Request, TuningRequest
+from analysis.sampling.thresholds import Grid
+from annotation.models import Batch, Item, Round, Slot, Study
+from annotation.selectors import sampling
+from annotation.selectors.studies import get_round
+from annotation.services.audit import record_event
+from annotation.services.studies import clean_name
+from annotation.tasks import get_task
+from annotation.tasks.base import Display, Task
+
+if TYPE_CHECKING:
+    from analysis.sampling.pool import Pick, Pool, Sample
+
+ANNOTATORS_PER_ITEM = 3
+# The largest whole number that every JSON reader keeps exact.
+MAX_SEED = 2**53 - 1
+
+_KINDS = {MainRequest: Round.Kind.MAIN, PairedRequest: Round.Kind.PAIRED, TuningRequest: Round.Kind.TUNING}
+_EVERY_METHOD = MainRequest()
+_USUAL_DISPLAY = Display()
+
+
+@dataclass(frozen=True)
+class Preview:
+    items: int
+    slots: int
+    people: int
+    annotators_per_item: int
+    items_per_annotator: int
+    # For each person.
+    minutes: int
+    # The smallest difference between two methods that the round is likely to show, as a share.
+    gap: float | None
+    # The same in words or, where no methods are compared, how exact the figures will be. May be empty.
+    outlook: str
+    strata: list[dict[str, Any]]
+    notes: list[str]
+
+
+class _Draw(NamedTuple):
+    request: Request
+    batches: list[Batch]
+    pool: "Pool"
+    sample: "Sample"
+    staffing: Staffing
+
+
+def preview_round(
+    *,
+    study: Study,
+    request: Request = _EVERY_METHOD,
+    annotators_per_item: int | None = None,
+    items_per_annotator: int | None = None,
+) -> Preview:
+    """What `draw_round` would give, or the error that it would raise. Nothing is stored."""
+    draw = _draw(study, request, annotators_per_item, items_per_annotator, seed=0, progress=silent)
+    design = {"strata": draw.sample.strata, **draw.sample.details}
+    return Preview(
+        **draw.staffing._asdict(),
+        slots=draw.staffing.slots,
+        minutes=summary.minutes_each(draw.staffing, get_task(study.task).seconds_per_item),
+        gap=summary.gap(design),
+        outlook=summary.outlook(design),
+        strata=draw.sample.strata,
+        notes=draw.sample.notes,
+    )
+
+
+def draw_round(
+    *,
+    study: Study,
+    name: str,
+    actor: str,
+    request: Request = _EVERY_METHOD,
+    annotators_per_item: int | None = None,
+    items_per_annotator: int | None = None,
+    seed: int | None = None,
+    display: Display = _USUAL_DISPLAY,
+    progress: Progress = silent,
+) -> Round:
+    """A draft round with its items and planned slots, or nothing at all. None stands for a default."""
+    name = clean_name(name, of="round")
+    _check_unused(study, name)
+    _check_count(display.cluster_words, "words in a candidate's cloud")
+    _check_count(display.other_words, "words in each other cloud")
+    if seed is None:
+        seed = secrets.randbelow(1_000_000)
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}.")
+
+    draw = _draw(study, request, annotators_per_item, items_per_annotator, seed, progress)
+    task, rng = get_task(study.task), random.Random(seed)
+    # Shuffled, so that an item's number says nothing of its method.
+    picks = rng.sample(draw.sample.picks, len(draw.sample.picks))
+    items = _make_items(task, picks, display, rng, progress)
+    words, groups = [item.word.casefold() for item in items], [pick.group for pick in picks]
+    packets = plan_packets(words=words, groups=groups, staffing=draw.staffing, rng=rng)
+    round = Round(
+        study=study,
+        name=name,
+        kind=_KINDS[type(request)],
+        seed=seed,
+        annotators_per_item=draw.staffing.annotators_per_item,
+        items_per_annotator=draw.staffing.items_per_annotator,
+        design=_design(draw, display),
+        wording=dict(task.wording),
+        examples=list(task.examples),
+    )
+    try:
+        with transaction.atomic():
+            _store(round, items, packets)
+            detail = f"{cells.plural(len(items), 'item')}, seed {seed}"
+            record_event(subject=round, actor=actor, action="drew", detail=detail)
+    except IntegrityError:
+        _check_unused(study, name)
+        raise
+    return round
+
+
+def summarise_round(*, round: Round) -> Document:
+    """What was drawn, whom it needs and what it can show."""
+    items = list(sampling.sample_items(round=round, fields=["method", "shown"]))
+    people = round.design["packets"]
+    return summary.round_summary(
+        title=f"{round.study.name}: round {round.name}",
+        seed=round.seed,
+        staffing=Staffing(len(items), round.annotators_per_item, round.items_per_annotator, people),
+        seconds_per_item=get_task(round.study.task).seconds_per_item,
+        design=round.design,
+        items=items,
+    )
+
+
+def _draw(
+    study: Study,
+    request: Request,
+    annotators_per_item: int | None,
+    items_per_annotator: int | None,
+    seed: int,
+    progress: Progress,
+) -> _Draw:
+    from analysis.sampling.bands import draw_tuning
+    from analysis.sampling.methods import draw_main, draw_paired
+
+    task = get_task(study.task)
+    _check_count(annotators_per_item, "annotators for each item")
+    _check_count(items_per_annotator, "items for each annotator")
+    _check_count(request.size if isinstance(request, TuningRequest) else request.per_method, "items to draw")
+    batches = sampling.complete_batches(study=study)
+    if isinstance(request, TuningRequest) and request.top_up:
+        return _top_up(study, request, batches, annotators_per_item, items_per_annotator, seed, progress)
+
+    pool = sampling.read_pool(study=study, batches=batches, progress=progress)
+    if not pool.methods:
+        raise InputError(f"The study {study.name!r} has no candidate that can be drawn. Import some first.")
+    if isinstance(request, TuningRequest):
+        taken = sampling.drawn_candidates(study=study) if request.confirm else ()
+        sample = draw_tuning(pool, request, seed=seed, taken=taken)
+    else:
+        request = replace(request, per_method=request.per_method or task.per_method)
+        draw = draw_paired if isinstance(request, PairedRequest) else draw_main
+        sample = draw(pool, methods=request.methods, per_method=request.per_method, seed=seed)
+    return _Draw(
+        request, batches, pool, sample, _staff(task, sample, annotators_per_item, items_per_annotator)
+    )
+
+
+def _top_up(
+    study: Study,
+    request: TuningRequest,
+    batches: list[Batch],
+    annotators_per_item: int | None,
+    items_per_annotator: int | None,
+    seed: int,
+    progress: Progress,
+) -> _Draw:
+    """Answers can be pooled only if both rounds have one design and one pool."""
+    from analysis.sampling.bands import draw_tuning
+
+    earlier = get_round(study=study, name=request.top_up)
+    request = _inherit(request, earlier, annotators_per_item)
+    same = [batch for batch in batches if batch.pk in earlier.design["batches"]]
+    pool = sampling.read_pool(study=study, batches=same, progress=progress)
+    taken = sampling.drawn_candidates(study=study)
+    sample = draw_tuning(pool, request, seed=seed, taken=taken, earlier=earlier.design["strata"])
+    sample.details["earlier_rounds"] = [*earlier.design.get("earlier_rounds", []), earlier.name]
+    if len(same) < len(batches):
+        sample.notes.append(f"Candidates imported after {earlier.name} was drawn are left out.")
+    staffing = _staff(get_task(study.task), sample, earlier.annotators_per_item, items_per_annotator)
+    return _Draw(request, same, pool, sample, staffing)
+
+
+def _inherit(request: TuningRequest, earlier: Round, annotators_per_item: int | None) -> TuningRequest:
+    if earlier.kind != Round.Kind.TUNING:
+        raise InputError(f"Only a tuning round can be topped up, and {earlier.name!r} is not one.")
+    for later in earlier.study.rounds.filter(pk__gt=earlier.pk).order_by("-pk"):
+        if earlier.name in later.design.get("earlier_rounds", []):
+            raise InputError(
+                f"The round {later.name!r} already tops up {earlier.name!r}. "
+                f"Top up {later.name!r}, so that the answers of both count."
+            )
+    before = TuningRequest(**earlier.design["request"])
+    differences = {
+        "method": request.method and request.method != before.method,
+        "grid": request.grid and Grid(request.grid).axes != Grid(before.grid).axes,
+        "balance": request.balance > before.balance,
+        "periods' shares": request.periods and request.periods != before.periods,
+        "purpose": request.confirm > before.confirm,
+        "annotators for each item": annotators_per_item not in (None, earlier.annotators_per_item),
+    }
+    if changed := [name for name, differs in differences.items() if differs]:
+        raise InputError(
+            f"A top-up keeps the {cells.listing(changed)} of {earlier.name!r}. "
+            "Give only its size, or draw a round of its own."
+        )
+    grid = request.grid or before.grid
+    return replace(before, grid=grid, size=request.size, allocation=request.allocation, top_up=earlier.name)
+
+
+def _staff(
+    task: Task, sample: "Sample", annotators_per_item: int | None, items_per_annotator: int | None
+) -> Staffing:
+    items = len(sample.picks)
+    usual = min(task.items_per_annotator or items, items)
+    staffing = plan_staffing(items, annotators_per_item or ANNOTATORS_PER_ITEM, items_per_annotator or usual)
+    if staffing.annotators_per_item % 2 == 0:
+        sample.notes.append(
+            "With an even number of annotators for each item, votes can tie: a tie is no majority."
+        )
+    return staffing
+
+
+def _make_items(
+    task: Task, picks: Sequence["Pick"], display: Display, rng: random.Random, progress: Progress
+) -> list[Item]:
+    items: list[Item] = []
+    candidates = sampling.read_candidates(ids=[pick.candidate for pick in picks])
+    for pick, candidate in zip(picks, candidates, strict=True):
+        shown, hidden = task.freeze(word=candidate.word, content=candidate.parsed, display=display, rng=rng)
+        item = Item(
+            number=len(items) + 1,
+            candidate_id=candidate.pk,
+            method=candidate.method,
+            period=candidate.period,
+            corpus=candidate.corpus,
+            word=candidate.word,
+            scores=json.loads(candidate.scores),
+            stratum=pick.stratum,
+            inclusion_probability=pick.probability,
+            shown=shown,
+            hidden=hidden,
+        )
+        items.append(item)
+        progress("Making items", len(items), len(picks))
+    if display.sentences:
+        _check_sentences(items)
+    return items
+
+
+def _check_sentences(items: Sequence[Item]) -> None:
+    having = {item.method for item in items if item.shown.get("sentences")}
+    if lacking := sorted({item.method for item in items} - having):
+        raise InputError(
+            f"The items of {cells.listing(lacking)} have no example sentences. A round can show sentences "
+            "only if every method in it has them, or they would give the method away."
+        )
+
+
+def _design(draw: _Draw, display: Display) -> dict[str, Any]:
+    return {
+        "request": asdict(draw.request),
+        "strata": draw.sample.strata,
+        "batches": [batch.pk for batch in draw.batches],
+        "inputs": [file for batch in draw.batches for file in batch.files],
+        "pool_sha256": draw.pool.sha256,
+        "display": asdict(display),
+        "packets": draw.staffing.people,
+        "notes": draw.sample.notes,
+        **draw.sample.details,
+    }
+
+
+def _store(round: Round, items: list[Item], packets: list[list[int]]) -> None:
+    round.save()
+    for item in items:
+        item.round = round
+    Item.objects.bulk_create(items, batch_size=1000)
+    filled = [0] * len(items)
+    slots = []
+    for packet, members in enumerate(packets, start=1):
+        for position, member in enumerate(members):
+            slots.append(
+                Slot(
+                    round_id=round.pk,
+                    item_id=items[member].pk,
+                    index=filled[member],
+                    packet=packet,
+                    position=position,
+                )
+            )
+            filled[member] += 1
+    Slot.objects.bulk_create(slots, batch_size=5000)
+
+
+def _check_unused(study: Study, name: str) -> None:
+    if study.rounds.filter(name=name).exists():
+        raise InputError(f"The study {study.name!r} already has a round named {name!r}. Choose another name.")
+
+
+def _check_count(count: int | None, what: str) -> None:
+    if count is not None and count < 1:
+        raise InputError(f"The number of {what} can't be {count}. The nearest design that works has 1.")
