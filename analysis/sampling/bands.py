@@ -129,12 +129,16 @@ def _allocate(
         quotas = _in_proportion(size, bands, available, corpora, notes)
 
     parts = []
+    uneven = 0
     for band, side in sides.items():
         counts = share_equally(quotas[band], [int(free[rows].sum()) for rows in side.values()])
-        if quotas[band] and (len(side) < corpora or len(set(counts)) > 1):
-            gives = (f"{count:,} from {corpus}" for corpus, count in zip(side, counts, strict=True))
-            notes.append(f"The band {grid.name(band)} can't be balanced, and gives {cells.listing(gives)}.")
+        uneven += max(counts) * corpora != quotas[band]
         parts += [_Part(band, *each, count) for each, count in zip(side.items(), counts, strict=True)]
+    if uneven:
+        notes.append(
+            f"In {cells.plural(uneven, 'band')} a corpus has too few candidates to be balanced. "
+            "It gives all it has, and the rest come from the other."
+        )
     return parts
 
 

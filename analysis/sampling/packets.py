@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from analysis.errors import InputError
 from analysis.reports import cells
+from analysis.statistics.planning import people_needed
 
 MAX_ANNOTATORS_PER_ITEM = 100
 MAX_SLOTS = 300_000
@@ -53,7 +54,7 @@ def plan_staffing(items: int, annotators_per_item: int, items_per_annotator: int
             f"A round can have {MAX_SLOTS:,} slots, and this one would have {slots:,}. "
             f"{nearest} {MAX_SLOTS // annotators_per_item:,} items in all."
         )
-    people = math.ceil(slots / items_per_annotator)
+    people = people_needed(items, annotators_per_item, items_per_annotator)
     return Staffing(items, annotators_per_item, math.ceil(slots / people), people)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from analysis.reports import cells
 from analysis.reports.document import Block, Document, Row, Table, Text
+from analysis.reports.planning import gap_sentence
 from analysis.sampling.packets import Staffing
 from analysis.statistics import planning
 
@@ -40,15 +41,7 @@ def outlook(design: Json) -> str:
             f"{100 * planning.margin(items):.0f} points."
             + ("" if design["confirm"] else " Stricter cells have fewer items, and are less exact.")
         )
-    if len(_items_by_method(design)) < 2:
-        return ""
-    if (found := gap(design)) is None:
-        return "The round is too small to show any difference between methods."
-    low, high = planning.shares_around_half(found)
-    return (
-        f"It has an {planning.POWER:.0%} chance of showing a gap of {100 * found:.0f} points between two "
-        f"methods, such as {low:.0%} against {high:.0%}. A smaller gap may well be missed."
-    )
+    return gap_sentence(gap(design)) if len(_items_by_method(design)) > 1 else ""
 
 
 def round_summary(

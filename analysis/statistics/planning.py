@@ -19,8 +19,8 @@ _NORMAL = NormalDist()
 
 
 def corrected_level(methods: int) -> float:
-    if methods < 2:
-        raise InputError("A comparison needs at least 2 methods.")
+    if not 2 <= methods <= 1000:
+        raise InputError("A comparison needs from 2 to 1,000 methods.")
     return LEVEL / math.comb(methods, 2)
 
 
@@ -57,6 +57,11 @@ def detectable_gap(items: float, methods: int = 2, power: float = POWER) -> floa
     """
     effect = _shift(methods, power) * math.sqrt(2 / items)
     return math.sin(effect / 2) if effect <= math.pi else None
+
+
+def people_needed(items: int, annotators_per_item: int, items_per_annotator: int) -> int:
+    """No one judges an item twice, so it is never fewer than an item needs."""
+    return max(math.ceil(items * annotators_per_item / items_per_annotator), annotators_per_item)
 
 
 def margin(items: int) -> float:

@@ -1,0 +1,76 @@
+"""How many items and people a study needs, as a report."""
+
+from analysis.errors import InputError
+from analysis.reports import cells
+from analysis.reports.document import Document, Row, Table, Text
+from analysis.statistics import planning
+
+_USUAL_GAPS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+
+
+def gap_sentence(gap: float | None, power: float = planning.POWER) -> str:
+    if gap is None:
+        return "It is too small to show any difference between methods."
+    low, high = planning.shares_around_half(gap)
+    return (
+        f"With a power of {100 * power:g}%, it can show a gap of {100 * gap:.0f} points between two methods, "
+        f"such as {low:.0%} against {high:.0%}. A smaller gap may well be missed."
+    )
+
+
+def planning_report(
+    *,
+    per_method: int,
+    methods: int,
+    annotators_per_item: int,
+    items_per_annotator: int,
+    shares: tuple[float, float] | None = None,
+    power: float = planning.POWER,
+) -> Document:
+    """What a design can show, and what it takes to show two true `shares` to differ, or a range of gaps."""
+    if not all(1 <= count <= 10**9 for count in (per_method, annotators_per_item, items_per_annotator)):
+        raise InputError("The numbers of items and annotators must be from 1 to 1,000,000,000.")
+
+    def people(items: int) -> int:
+        return planning.people_needed(items * methods, annotators_per_item, items_per_annotator)
+
+    gap = planning.detectable_gap(per_method, methods, power)
+    rows = [
+        Row("planning", "all", "all", "detectable_gap", gap, note="" if gap else gap_sentence(gap)),
+        Row("planning", "all", "all", "people", people(per_method)),
+    ]
+    lines = []
+    for first, second in [shares] if shares else map(planning.shares_around_half, _USUAL_GAPS):
+        pair = f"{100 * first:g}% vs {100 * second:g}%"
+        chance = planning.power(first, second, per_method, methods)
+        items = planning.items_needed(first, second, methods, power)
+        figures = {"power": chance, "items_needed": items, "people_needed": people(items)}
+        rows += [Row("planning", pair, "all", measure, value) for measure, value in figures.items()]
+        counts = map(cells.count, (items, items * methods, people(items)))
+        lines.append([pair, f"{100 * abs(first - second):g}", cells.number(chance, 2), *counts])
+
+    design = (
+        f"A round of {cells.plural(per_method, 'item')} for each of {methods} methods needs "
+        f"{cells.plural(people(per_method), 'person', 'people')}, if {annotators_per_item:,} judge each "
+        f"item and no one more than {cells.plural(items_per_annotator, 'item')}. {gap_sentence(gap, power)}"
+    )
+    table = Table(
+        name="planning",
+        title="What a gap needs",
+        header=[
+            "True shares",
+            "Gap",
+            f"Power with\n{per_method:,} each",
+            "Items for\neach method",
+            "Items\nin all",
+            "People",
+        ],
+        rows=lines,
+        groups=[("", 3), (f"For a power of {100 * power:g}%", 3)],
+        notes=[
+            "Shares are of items with an overall majority, and gaps are in points. Power is the chance that "
+            f"a two-sided test finds the gap at the {100 * planning.corrected_level(methods):.3g}% level"
+            + (", which is 5% corrected for all pairs of methods." if methods > 2 else ".")
+        ],
+    )
+    return Document("Planning a round", blocks=[Text("design", "Design", [design]), table], rows=rows)
