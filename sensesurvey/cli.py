@@ -55,7 +55,7 @@ def _run_command(arguments: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "sensesurvey.settings"
     import django
     from django.core.management import CommandError, get_commands, load_command_class
-    from django.db import InterfaceError, OperationalError
+    from django.db import DatabaseError, InterfaceError, OperationalError
 
     django.setup()
     from sensesurvey import installation
@@ -68,7 +68,10 @@ def _run_command(arguments: list[str]) -> None:
         if name in NEED_TABLES:
             installation.prepare()
         load_command_class(get_commands()[name], name).run_from_argv(["sensesurvey", *arguments])
-    except (InterfaceError, OperationalError) as error:
+    except (DatabaseError, InterfaceError) as error:
+        # SQLite reports a damaged file by the bare class. The other subclasses mean a fault of ours.
+        if type(error) is not DatabaseError and not isinstance(error, (InterfaceError, OperationalError)):
+            raise
         raise InputError(installation.explain_database_error(error)) from error
     except CommandError as error:
         raise InputError(str(error)) from error

@@ -38,7 +38,8 @@ def explain_database_error(error: Exception) -> str:
     if connection.vendor == "sqlite":
         return (
             f"Can't use the database {connection.settings_dict['NAME']}: {cause}. Check that its disk has "
-            "room, that you may write to it, and that no other program holds it open."
+            "room, that you may write to it, and that no other program holds it open. If it is damaged, "
+            "restore a backup into a new SENSESURVEY_DATA."
         )
     return f"Can't use the database that DATABASE_URL names. Check the address, and that it runs.\n{cause}"
 

@@ -20,6 +20,7 @@ from granian.log import LogLevels
 
 from analysis.errors import InputError
 from annotation.services.assignment import release_idle_slots
+from annotation.services.imports import purge_unfinished_imports
 from sensesurvey import installation, network, processes
 
 logger = logging.getLogger(__name__)
@@ -159,4 +160,5 @@ class Housekeeper(threading.Thread):
 
 
 def _recover() -> None:
-    pass
+    """Tidy up after processes that were killed. No job is running."""
+    purge_unfinished_imports()

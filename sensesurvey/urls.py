@@ -6,5 +6,5 @@ from sensesurvey.health import healthz
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
-    path("", include("annotation.views.survey")),
+    path("", include("annotation.views.survey.urls")),
 ]

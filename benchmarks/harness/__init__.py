@@ -1,0 +1,1 @@
+"""Real servers and scripted annotators, for the benchmarks and for tests/system."""

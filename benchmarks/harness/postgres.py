@@ -1,0 +1,60 @@
+"""A private PostgreSQL server that can be stopped and started."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import psycopg
+
+from benchmarks.harness.servers import LOOPBACK, free_port
+
+
+def find_programs():
+    """The folder of PostgreSQL's server programs, which Debian keeps off the PATH."""
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    return found and Path(found).resolve().parent
+
+
+class Postgres:
+    def __init__(self):
+        self.programs = find_programs()
+        self.folder = Path(tempfile.mkdtemp(prefix="sensesurvey-postgres-"))
+        self.port = free_port()
+        self.numbers = count(1)
+        # PostgreSQL refuses to run as root.
+        self.user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(self.folder, self.user)
+
+    def _call(self, program, *arguments):
+        command = [self.programs / program, "--pgdata", self.folder / "data", *arguments]
+        subprocess.run(command, user=self.user, cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
+
+    def start(self):
+        options = f"-p {self.port} -h {LOOPBACK} -c unix_socket_directories="
+        self._call("pg_ctl", "start", "--wait", "--log", self.folder / "log", "--options", options)
+
+    def stop(self, mode="fast"):
+        self._call("pg_ctl", "stop", "--wait", "--mode", mode)
+
+    def new_database(self):
+        """The DATABASE_URL of an empty one."""
+        server, name = f"postgres://survey@{LOOPBACK}:{self.port}/", f"survey{next(self.numbers)}"
+        with psycopg.connect(server + "postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return server + name
+
+    def __enter__(self):
+        self._call(
+            "initdb", "--username=survey", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"
+        )
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        if (self.folder / "data" / "postmaster.pid").exists():
+            self.stop("immediate")
+        shutil.rmtree(self.folder)
