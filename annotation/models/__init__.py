@@ -3,7 +3,7 @@
 from annotation.models.annotators import Annotator, Assignment, Revision
 from annotation.models.jobs import Job
 from annotation.models.rounds import Item, Round, Slot
-from annotation.models.studies import Batch, Candidate, Event, Membership, Study
+from annotation.models.studies import Batch, Candidate, Event, Invitation, Membership, Study
 
 __all__ = [
     "Annotator",
@@ -11,6 +11,7 @@ __all__ = [
     "Batch",
     "Candidate",
     "Event",
+    "Invitation",
     "Item",
     "Job",
     "Membership",

@@ -34,6 +34,19 @@ class Membership(models.Model):
         return f"{self.user}: {self.role}"
 
 
+class Invitation(models.Model):
+    """A one-time link for a researcher: to make an account, to join a study, or both."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="invitations")
+    role = models.CharField(max_length=12, blank=True)
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="invitations")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"invitation by {self.invited_by}"
+
+
 class Batch(models.Model):
     """One import. Its candidates are written in chunks, and unseen until it is complete."""
 

@@ -34,7 +34,7 @@ def counted_answers(*, round: Round) -> QuerySet[Assignment]:
 
 
 class RoundProgress(NamedTuple):
-    """`slots` are `filled`, `held` by someone who has yet to answer, or `free`; unjudgeable items have none."""
+    """`slots` are `filled`, `held` by someone yet to answer, or `free`. Unjudgeable items have none."""
 
     items: int
     complete_items: int
@@ -126,7 +126,7 @@ def annotators_with_progress(*, round: Round) -> QuerySet[Any]:
 
 
 def undecided_items(*, round: Round, after: int = 0) -> Iterator[tuple[Item, list[Answer]]]:
-    """Complete items with a tied question, and their votes, by number. It reads only as far as it is asked."""
+    """Complete items with a tied question, and their votes, by number. Reads only as far as asked."""
     task = get_task(round.study.task)
     sample = round.items.filter(role=Item.Role.SAMPLE).order_by("number")
     while items := list(sample.filter(number__gt=after)[:200]):

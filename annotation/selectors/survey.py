@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db import connection
 
 from analysis.errors import InputError
-from annotation.models import Assignment, Round
+from annotation.models import Annotator, Assignment, Round
 from annotation.tasks import get_task
 from annotation.tasks.base import Answer, Display, Json, Question
 
@@ -31,33 +31,35 @@ def check_access(*, state: str, barred: bool = False) -> None:
 class Screen(NamedTuple):
     """One item in one person's list, with all that its page needs."""
 
-    assignment_id: int
-    annotator_id: int
-    round_id: int
     task: str
-    role: str
-    state: str
-    comment: str
+    wording: Json
+    shown: Json
+    # A practice item's expected answer, and why.
+    feedback: Json | None
     # Its place among the practice items, or among the others.
     number: int
     total: int
+    # Positions in the list.
     previous: int | None
     following: int | None
-    next_waiting: int | None
-    has_room: bool
-    wording: Json
-    shown: Json
-    feedback: Json | None
-    answer: Answer | None
-    draft: Json | None
+    next_waiting: int | None = None
+    has_room: bool = False
+
+    assignment_id: int = 0
+    annotator_id: int = 0
+    round_id: int = 0
+    state: str = "waiting"
+    answer: Answer | None = None
+    draft: Json | None = None
+    comment: str = ""
 
 
-# Every answer runs this twice. Written out, it costs a tenth of what the ORM takes to build it.
+# Every answer runs these twice. Written out, they cost a fraction of what the ORM takes to build them.
 _SCREEN = """
-SELECT round.state, person.revoked OR person.exclusion <> '',
-       this.id, person.id, round.id, study.task, item.role, this.state, this.comment,
-       round.items_per_annotator,
-       round.wording, item.shown, CASE WHEN item.role = 'practice' THEN item.hidden END, this.answer, this.draft
+SELECT round.state, person.revoked OR person.exclusion <> '', round.items_per_annotator, study.task,
+       this.id, person.id, round.id, this.state, this.comment,
+       round.wording, item.shown, CASE WHEN item.role = 'practice' THEN item.hidden END,
+       this.answer, this.draft
 FROM annotation_annotator person
 JOIN annotation_assignment this ON this.annotator_id = person.id
 JOIN annotation_item item ON item.id = this.item_id
@@ -79,26 +81,78 @@ def get_screen(*, token: str, position: int) -> Screen:
         cursor.execute(_SCREEN, [token, position])
         if not (row := cursor.fetchone()):
             raise Assignment.DoesNotExist
-        state, barred, *plain, quota = row[:10]
-        check_access(state=state, barred=barred)
-        cursor.execute(_LIST, [plain[1], position])
+        round_state, barred, quota, task, assignment_id, annotator_id, round_id, state, comment, *texts = row
+        check_access(state=round_state, barred=barred)
+        cursor.execute(_LIST, [annotator_id, position])
         own = cursor.fetchall()
-    practice = plain[4] == "practice"
-    alike = [at for at, _, role in own if (role == "practice") == practice]
-    others = [(at, state) for at, state, _ in own if at != position and state != "skipped"]
-    waiting = [at for at, state in others if state == "waiting"]
-    return Screen._make(
-        [
-            *plain,
-            alike.index(position) + 1,
-            len(alike),
-            max((at for at, _ in others if at < position), default=None),
-            next((at for at, _ in others if at > position), None),
-            min(waiting, key=lambda at: (at < position, at), default=None),
-            sum(role == "sample" and state != "skipped" for _, state, role in own) < quota,
-            *(text and json.loads(text) for text in row[10:]),
-        ]
+    wording, shown, feedback, answer, draft = (text and json.loads(text) for text in texts)
+    alike = [at for at, _, role in own if (role == "practice") == bool(feedback)]
+    others = {at: its_state for at, its_state, _ in own if at != position and its_state != "skipped"}
+    waiting = [at for at in others if others[at] == "waiting"]
+    return Screen(
+        task=task,
+        wording=wording,
+        shown=shown,
+        feedback=feedback,
+        number=alike.index(position) + 1,
+        total=len(alike),
+        previous=max((at for at in others if at < position), default=None),
+        following=min((at for at in others if at > position), default=None),
+        next_waiting=min(waiting, key=lambda at: (at < position, at), default=None),
+        has_room=sum(role == "sample" and its_state != "skipped" for _, its_state, role in own) < quota,
+        assignment_id=assignment_id,
+        annotator_id=annotator_id,
+        round_id=round_id,
+        state=state,
+        answer=answer,
+        draft=draft,
+        comment=comment,
     )
+
+
+def get_preview_screen(*, round: Round, position: int) -> Screen | None:
+    """The practice items and then a packet's worth of the sample, for no one. None is past the end."""
+    practice = [example for example in round.examples if example["role"] == "practice"]
+    number, total, feedback = position - len(practice), round.items_per_annotator, None
+    if number <= 0:
+        example = practice[position - 1]
+        shown = show_content(round=round, word=example["word"], content=example["content"])
+        number, total, feedback = position, len(practice), practice_key(example)
+    elif number <= total:
+        shown = round.items.get(number=number).shown
+    else:
+        return None
+    following = position + 1 if feedback or number < total else None
+    return Screen(
+        task=round.study.task,
+        wording=round.wording,
+        shown=shown,
+        feedback=feedback,
+        number=number,
+        total=total,
+        previous=position - 1,
+        following=following,
+    )
+
+
+def practice_key(example: Json) -> Json:
+    """A practice item's `hidden`."""
+    return {"accepted": [example["expected"]], "why": example["why"]}
+
+
+class Standing(NamedTuple):
+    """How many items a person has answered, and the positions of the first answered and the first waiting."""
+
+    answered: int
+    first_answered: int | None
+    waiting: int | None
+
+
+def get_standing(*, annotator: Annotator) -> Standing:
+    own = list(annotator.assignments.order_by("position").values_list("position", "state", "item__role"))
+    answered = [at for at, state, role in own if state == "answered" and role != "practice"]
+    waiting = [at for at, state, _ in own if state == "waiting"]
+    return Standing(len(answered), min(answered, default=None), min(waiting, default=None))
 
 
 def read_answer(questions: Sequence[Question], sent: Mapping[str, Any]) -> tuple[Answer, list[str]]:

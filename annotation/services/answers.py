@@ -4,7 +4,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from analysis.errors import InputError
-from annotation.models import Annotator, Assignment, Item, Revision, Round
+from annotation.models import Annotator, Assignment, Revision, Round
 from annotation.selectors.survey import Screen, check_access
 from annotation.services.assignment import hand_out, seat, settle_items
 from annotation.services.locks import locked
@@ -71,8 +71,7 @@ def skip_item(*, screen: Screen, comment: str = "") -> None:
             changed_at=now,
             touched_at=now,
         )
-        if screen.role == Item.Role.SAMPLE:
-            settle_items(round=round, items=[assignment.item_id])
+        settle_items(round=round, items=[assignment.item_id])
         hand_out(round=round, annotator=assignment.annotator)
 
 

@@ -60,7 +60,7 @@ def seat(*, assignment: Assignment) -> bool:
 
 
 def settle_items(*, round: Round, items: Iterable[Any]) -> None:
-    """Close the unfinished items that too many people skipped, and reopen those where that no longer holds."""
+    """Close unfinished items that too many people skipped, and reopen them if that no longer holds."""
     skipped = Q(assignments__state=State.SKIPPED, assignments__annotator__exclusion="")
     counted = Q(assignments__state=State.ANSWERED, assignments__slot__isnull=False)
     tallied = Item.objects.filter(pk__in=items, role=Item.Role.SAMPLE).annotate(

@@ -16,7 +16,8 @@ BACKGROUND_CHARACTERS = 200
 # Pressing Start under this sentence is the consent in a round that has no wording of its own.
 STANDARD_CONSENT = (
     "By starting, you agree that your answers, and the time they take, are stored and may be published for "
-    "research under a code in place of your name. You can stop at any time, and erase your answers from your link."
+    "research under a code in place of your name. You can stop at any time, and erase your answers "
+    "from your link."
 )
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from analysis.errors import InputError
 from annotation.models import Annotator, Assignment, Candidate, Item, Round
-from annotation.selectors.survey import read_answer, show_content
+from annotation.selectors.survey import practice_key, read_answer, show_content
 from annotation.services.assignment import settle_items
 from annotation.services.audit import record_event
 from annotation.services.deletion import delete_in_chunks
@@ -204,7 +204,7 @@ def _add_extra_items(round: Round) -> None:
         (
             Item.Role.PRACTICE,
             show_content(round=round, word=example["word"], content=example["content"]),
-            {"accepted": [example["expected"]], "why": example["why"]},
+            practice_key(example),
         )
         for example in round.examples
         if example["role"] == "practice"

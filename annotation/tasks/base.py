@@ -40,6 +40,10 @@ class Question(NamedTuple):
 class Task(ABC):
     name: str
     title: str
+    # What a researcher should upload, in a sentence or two.
+    file_help: str
+    # Further tabs of a study in the workspace: a title, and the name of a URL that takes `study`.
+    pages: tuple[tuple[str, str], ...] = ()
     # Extends survey/item.html.
     template: str
     # What annotators read, which a researcher may change for a round: at least `title` and `instructions`.
@@ -89,9 +93,17 @@ class Task(ABC):
     def report(self, answers: "pd.DataFrame", description: Json | None) -> Document:
         """The tables for the answers export, and for the round that it came from where that is known."""
 
-    def context(self, *, shown: Json, chosen: Answer, missing: Sequence[str]) -> Json:
+    def context(self, *, wording: Json, shown: Json, chosen: Answer, missing: Sequence[str]) -> Json:
         """Anything further that the template needs. `missing` names questions that still need a choice."""
         return {}
+
+    def steps(self, wording: Json) -> list[Json]:
+        """The questions as the welcome page lists them: `text`, and the choice that one comes `after`."""
+        return []
+
+    def choices_in_order(self, shown: Json, answer: Answer) -> list[str]:
+        # PostgreSQL does not keep the order of a JSON object's keys.
+        return [answer[question.name] for question in self.questions(shown) if question.name in answer]
 
     def make_checks(self, shown: Sequence[Json], rng: random.Random) -> Iterator[tuple[Json, list[Answer]]]:
         """Items that look like these, each with the answers that an attentive person could give."""

@@ -25,6 +25,10 @@ _QUESTIONS = [
 class ClusterJudgment(Task):
     name = "clusters"
     title = "Cluster judgment"
+    file_help = (
+        "One row for each candidate sense: its method, corpus, word and cluster, and the word's clusters in "
+        "the other corpus. JSON Lines, CSV, TSV or Excel."
+    )
     template = "survey/clusters.html"
     wording = {
         "title": "Does the cloud show a meaning of the word?",
@@ -71,6 +75,23 @@ class ClusterJudgment(Task):
 
     def questions(self, shown: Json) -> list[Question]:
         return _QUESTIONS
+
+    def context(self, *, wording: Json, shown: Json, chosen: Answer, missing: Sequence[str]) -> Json:
+        return {
+            "questions": [
+                {
+                    "name": name,
+                    "text": wording[name],
+                    "follows": after,
+                    "chosen": chosen.get(name),
+                    "missing": name in missing,
+                }
+                for name, _, after in _QUESTIONS
+            ]
+        }
+
+    def steps(self, wording: Json) -> list[Json]:
+        return [{"text": wording[name], "after": after and after[1]} for name, _, after in _QUESTIONS]
 
     def rows(self, *, hidden: Json, answer: Answer) -> list[Json]:
         return [{column: answer.get(column) for column in self.answer_columns}]

@@ -10,7 +10,7 @@ from annotation.services.audit import COMMAND_LINE
 
 
 class Command(base.Command):
-    help = "Open a round and print one personal link a line. Run it again to get the same links, and more if needed."
+    help = "Open a round and print one personal link a line. A second run adds links only if they are needed."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="STUDY")

@@ -1,0 +1,52 @@
+"""The example studies."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotation.models import Annotator, Membership, Round, Study
+from annotation.services.accounts import create_account, find_user
+from annotation.services.drawing import draw_round
+from annotation.services.imports import import_files
+from annotation.services.links import invite_annotators, working_links
+from annotation.services.rounds import open_round
+from annotation.services.simulation import simulate_round
+
+_FILES = Path(__file__).parent.parent / "demo"
+_NAME = "demo"
+_STUDIES = [
+    ("demo-books-vs-news", "clusters", "books-vs-news.jsonl"),
+]
+
+
+class Demo(NamedTuple):
+    user: User
+    # An unused link in each study.
+    annotators: list[Annotator]
+
+
+def load_demo() -> Demo:
+    """Each study gets a finished round of simulated answers and an open one. A second run keeps both."""
+    user = find_user(name=_NAME) or create_account(name=_NAME, password=None, guest=True)
+    annotators = []
+    for name, task, file in _STUDIES:
+        study = import_files(study_name=name, paths=[_FILES / file], task=task, actor=_NAME).study
+        Membership.objects.get_or_create(study=study, user=user, defaults={"role": Membership.Role.OWNER})
+        with transaction.atomic():
+            finished = _round(study, "simulated", seed=1)
+            if finished.state == Round.State.DRAFT:
+                simulate_round(round=finished, actor=_NAME)
+        to_try = _round(study, "try-it", seed=2)
+        open_round(round=to_try, actor=_NAME)
+        invite_annotators(round=to_try, actor=_NAME)
+        unused = working_links(round=to_try).filter(started_at=None).first()
+        annotators.append(unused or invite_annotators(round=to_try, actor=_NAME, extra=1)[0])
+    return Demo(user, annotators)
+
+
+def _round(study: Study, name: str, *, seed: int) -> Round:
+    return study.rounds.filter(name=name).first() or draw_round(
+        study=study, name=name, seed=seed, actor=_NAME
+    )

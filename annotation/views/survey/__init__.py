@@ -1,0 +1,1 @@
+"""The annotator's pages. The token in the address is the only credential, so they use no session."""

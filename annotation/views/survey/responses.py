@@ -1,0 +1,87 @@
+"""What all survey pages share: how they are sent, and what they say when they can't go on."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import DatabaseError, InterfaceError
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from annotation.selectors.survey import Unavailable
+from annotation.tasks.base import Json
+
+logger = logging.getLogger(__name__)
+View = Callable[..., HttpResponse]
+
+_MESSAGES = {
+    "unknown": (
+        404,
+        "This link doesn’t work",
+        "Check that you copied all of it, or ask its sender for a new one.",
+    ),
+    "draft": (403, "The survey has not opened yet", "Please try your link again later."),
+    "paused": (403, "The survey is paused", "Your earlier answers are safe. Please try again later."),
+    "closed": (403, "The survey has closed", "It takes no more answers. Thank you for your interest."),
+    "barred": (403, "This link takes no more answers", "If that is a surprise, ask the person who sent it."),
+    "full": (
+        200,
+        "All the words are taken",
+        "Thank you for coming. Some may come free, so you can try again later.",
+    ),
+    "no_id": (
+        400,
+        "Your participant id is missing",
+        "Open the survey from Prolific, which adds the id to the link.",
+    ),
+    "withdrawn": (
+        200,
+        "Your answers are erased",
+        "You have withdrawn from the survey. You can close this page.",
+    ),
+    "outage": (
+        503,
+        "The survey has a problem just now",
+        "Your earlier answers are safe. Please try again in a moment.",
+    ),
+}
+
+
+def page(template: str, context: Json, status: int = 200) -> HttpResponse:
+    # Never cached: the browser's Back must show what is stored now.
+    return HttpResponse(
+        render_to_string(template, context), status=status, headers={"Cache-Control": "no-store"}
+    )
+
+
+def see_other(address: str) -> HttpResponse:
+    return HttpResponse(status=303, headers={"Location": address})
+
+
+def message(reason: str, *, retry: HttpRequest | None = None, **context: Any) -> HttpResponse:
+    """With `retry`, the page holds what that request sent, and can send it again."""
+    status, title, text = _MESSAGES[reason]
+    kept = list(retry.POST.items()) if retry and retry.method == "POST" else None
+    return page("survey/message.html", {"title": title, "text": text, "kept": kept, **context}, status)
+
+
+def survey_view(view: View) -> View:
+    @csrf_exempt
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: str) -> HttpResponse:
+        try:
+            return view(request, **arguments)
+        except ObjectDoesNotExist:
+            return message("unknown")
+        except Unavailable as refusal:
+            return message(refusal.reason, retry=request if refusal.reason == "paused" else None)
+        except (DatabaseError, InterfaceError) as error:
+            logger.error("An annotator's page could not use the database: %s", error)
+            return message("outage", retry=request)
+
+    return guarded
