@@ -31,6 +31,10 @@ PRIMARY = "overall_majority"
 
 _CHOICES = np.eye(3, dtype=int)
 
+# A deciding vote is cast on a doubtful item, where a leaning sways more than on the average item: by
+# E[v²] / E[v]², for v = p(1 - p). That is 1.05 to 1.35 when items spread by 1 to 2 logits.
+_SWAY_ON_DECIDING_VOTES = 1.15
+
 
 class Ratio(NamedTuple):
     """A measure, item by item. An item of weight 0 is outside it."""
@@ -74,13 +78,15 @@ class Ratio(NamedTuple):
             return counts - value * totals
 
         change = np.stack([had_it_been(YES_NO), had_it_been(YES_YES)]) - had_it_been(NO)
+        if not self.measure.endswith("_average"):
+            change *= np.where(others.any(axis=0), _SWAY_ON_DECIDING_VOTES, 1)
         return change * self.weights[votes.item] / self.size
 
     def estimate(self) -> Estimate:
         votes, count, total = self.votes, int(self.counts.sum()), int(self.totals.sum())
         if not total:
             return Estimate(count=0, total=0, note=self._why_undefined())
-        value, items = self.value, int(np.count_nonzero(self.totals))
+        value = self.value
         unit = value * (1 - value)
         by_items = relative_variance(
             value,
@@ -89,8 +95,7 @@ class Ratio(NamedTuple):
             worst=self.effective_items,
             best=self.size**2 / float(self.weights**2 @ self.totals),
         )
-        # With one yes or no an item, the share fixes its own variance, and nothing is estimated.
-        variance = Variance.on(by_items, items - 1) if total > items else Variance(by_items)
+        variance = Variance(by_items)
         if unit > 0:
             by_annotators = votes.leanings.variance(votes.annotator, self.pull(), len(votes))
             variance = variance.plus(by_annotators.times(1 / unit))

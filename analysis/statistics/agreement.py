@@ -195,7 +195,11 @@ def _by_annotators(fit: _Fit) -> Variance:
         design, others = Design.between_items(ratings.annotator[rows]), raters[rows] - 1
     scores = (1 - fit.value) * fit.chance[ratings.label[rows]] - fit.distance[rows] / others
     pull = (fit.weights / ratings.sizes)[ratings.item] * 2 / fit.expected
-    return Leanings(design, scores[None]).variance(ratings.annotator, pull[None], len(ratings.sizes))
+    leanings = Leanings(design, scores[None])
+    # These contrasts are mostly noise, which must not use up the degrees of freedom.
+    return Variance.on(
+        leanings.variance(ratings.annotator, pull[None], len(ratings.sizes)).value, leanings.freedom
+    )
 
 
 def _near_unanimity(ratings: Ratings, observed: Estimate, fleiss: Estimate, ac1: Estimate) -> str:
@@ -233,3 +237,13 @@ def by_annotator(ratings: Ratings) -> pd.DataFrame:
     )
     table["agreement"] = table["agreeing"] / table["pairs"]
     return table.sort_values("annotator", key=lambda names: names.astype(str), ignore_index=True)
+
+
+def label_shares(ratings: Ratings) -> pd.DataFrame:
+    """How often each annotator (a row) gave each label (a column), as a share of their judgments."""
+    people, labels = len(ratings.annotator_names), len(ratings.labels)
+    counts = np.bincount(ratings.annotator * labels + ratings.label, minlength=people * labels)
+    table = pd.DataFrame(
+        counts.reshape(people, labels), ratings.annotator_names.astype(object), ratings.labels.astype(object)
+    )
+    return table.div(table.sum(axis=1), axis=0).sort_index(axis=1, key=lambda names: names.astype(str))

@@ -95,4 +95,7 @@ class Leanings:
         between, noise = float((reach * self.between).sum()), float((reach * self.noise).sum())
         if between <= max(noise, 0):
             return Variance()
-        return Variance(between - max(noise, 0), between**2 / self.freedom)
+        net = between - max(noise, 0)
+        # Satterthwaite squares `between`, which suits an estimate that may fall below zero. This one is
+        # cut off there, and that made intervals too wide; squaring `net` made them too narrow.
+        return Variance(net, between * net / self.freedom)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
+from analysis.reports.cells import plural
 
 # Why the rows of each status other than `counted` stay out of the figures.
 REASONS = {
@@ -46,10 +47,6 @@ class Selection(NamedTuple):
         return notes
 
 
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def require_columns(table: pd.DataFrame, *names: str) -> None:
     if missing := [name for name in names if name not in table]:
         raise InputError(f"The table has no column {missing[0]!r}. It needs {', '.join(names)}.")
@@ -65,7 +62,7 @@ def text(table: pd.DataFrame, column: str, *, fold: bool = False) -> np.ndarray:
 
 
 def group_codes(table: pd.DataFrame, columns: tuple[str, ...]) -> np.ndarray:
-    """Number the combinations of these columns from 0, in sorted order, so that row order is of no account."""
+    """Number the combinations of these columns from 0, in sorted order, whatever that of the rows."""
     codes = np.zeros(len(table), dtype=np.int64)
     for column in columns:
         if column in table:
@@ -85,7 +82,8 @@ def statuses(answers: pd.DataFrame) -> np.ndarray:
     if unknown := set(status) - {"", "counted", *REASONS}:
         raise InputError(f"The status {min(unknown)!r} is not one of counted, {', '.join(REASONS)}.")
     status[status == ""] = "counted"
-    status[(status == "counted") & (text(answers, "representative", fold=True) == "")] = "skipped"
+    if "representative" in answers:
+        status[(status == "counted") & (text(answers, "representative", fold=True) == "")] = "skipped"
     return status
 
 
@@ -99,7 +97,7 @@ def select_counted(answers: pd.DataFrame, with_excluded: bool = False) -> Select
     >>> select_counted(table).notes
     ['Left out: 1 incomplete item.', 'Not counted: 1 answer by excluded annotators.']
     """
-    require_columns(answers, "item", "annotator", "representative")
+    require_columns(answers, "item", "annotator")
     status, item = statuses(answers), item_codes(answers)
     wanted = ["counted", "excluded"] if with_excluded else ["counted"]
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from analysis.reports.cells import number, plural, share
 from analysis.reports.document import Row
 from analysis.statistics.accuracy import PRIMARY, Ratio, estimate_shares
 from analysis.statistics.annotators import ONE_ANNOTATOR, sums
-from analysis.statistics.answers import group_codes, item_codes, plural
+from analysis.statistics.answers import group_codes, item_codes
 from analysis.statistics.estimates import ALPHA, Estimate, Variance
 from analysis.statistics.votes import POOLED, Votes
 
@@ -204,8 +205,9 @@ def _sentence(comparison: Comparison, scope: str, family: int) -> str:
     if family > 1:
         test += f" after Holm's correction for {family} comparisons"
     figures = (
-        f"{one:.1%} against {other:.1%}, a gap of {100 * (one - other):.1f} points "
-        f"(95% interval {100 * low:.1f} to {100 * high:.1f}; {'paired, ' if comparison.paired else ''}{test})"
+        f"{share(one)} against {share(other)}, a gap of {number(100 * (one - other), 1)} points "
+        f"(95% interval {number(100 * low, 1)} to {number(100 * high, 1)}; "
+        f"{'paired, ' if comparison.paired else ''}{test})"
     )
     if comparison.different:
         return f"{first} is higher than {second} in {measure}{scope}: {figures}."

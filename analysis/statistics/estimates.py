@@ -26,6 +26,11 @@ class Estimate(NamedTuple):
             table, method, period, measure, self.value, self.count, self.total, self.low, self.high, self.note
         )
 
+    def scaled(self, size: float) -> "Estimate":
+        """Turn a share into a number out of `size`."""
+        value, low, high, se = (None if figure is None else figure * size for figure in self[:4])
+        return Estimate(value, low, high, se, total=round(size), note=self.note)
+
     def noting(self, sentence: str) -> "Estimate":
         return self._replace(note=f"{self.note} {sentence}".strip())
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
+from analysis.reports.cells import plural
 from analysis.reports.document import Row
 from analysis.statistics.accuracy import PRIMARY, estimate_shares
-from analysis.statistics.answers import item_codes, numbers, plural, text
-from analysis.statistics.estimates import Estimate
+from analysis.statistics.answers import item_codes, numbers, text
 from analysis.statistics.votes import POOLED, Votes, groups
 
 WEIGHTED = "An estimate for the whole pool, with items weighted by 1 / inclusion probability."
@@ -38,7 +38,7 @@ def pool_rows(counted: pd.DataFrame, drawn: pd.DataFrame | None = None) -> list[
             note += f" It leaves out {plural(unseen, 'candidate')} in strata with no complete item."
         estimates = estimate_shares(votes.only(mask), weights=weights[mask])
         shares += [each.noting(note).row("pool", method, period, name) for name, each in estimates.items()]
-        genuine = _scaled(estimates[PRIMARY], round(weights[mask].sum()))
+        genuine = estimates[PRIMARY].scaled(float(weights[mask].sum()))
         yields.append(genuine.noting(note).row("yield", method, period, "genuine_senses"))
     return shares + yields
 
@@ -73,8 +73,3 @@ def _strata(drawn: pd.DataFrame, complete: pd.DataFrame) -> pd.DataFrame:
     strata = pd.DataFrame({"size": size, "seen": seen})
     strata["size"] = strata.max(axis=1)
     return strata.assign(uplift=strata["size"] / strata["seen"]).reset_index()
-
-
-def _scaled(share: Estimate, size: int) -> Estimate:
-    value, low, high, se = (None if figure is None else figure * size for figure in share[:4])
-    return Estimate(value, low, high, se, total=size, note=share.note)

@@ -1,0 +1,80 @@
+"""Simulated answers with known truth: logistic, with an effect for each item and for each annotator."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class World:
+    """All figures are in logits. An annotator's `bias` bears on both questions, which is the harder case."""
+
+    bias: float = 1.0
+    q1: float = 1.0
+    q2: float = 0.5
+    item_spread: float = 1.5
+    k: int = 3
+
+    def answer(self, rng: np.random.Generator, qualities: np.ndarray, biases: np.ndarray) -> np.ndarray:
+        """Yes or no by question, item and slot."""
+        centres = np.array([self.q1, self.q2])[:, None] + self.item_spread * qualities
+        return rng.logistic(size=(2, *biases.shape)) < centres[:, :, None] + self.bias * biases
+
+    def study(
+        self,
+        rng: np.random.Generator,
+        annotators: int,
+        items: int = 60,
+        methods: int = 1,
+        paired: bool = False,
+    ) -> pd.DataFrame:
+        """A round of equally good methods. If `paired`, they share words, and half an item's variance."""
+        total = items * methods
+        who = deal(rng, total, self.k, annotators)
+        qualities = rng.normal(size=(2, total))
+        if paired:
+            qualities = (qualities + np.tile(rng.normal(size=(2, items)), methods)) / np.sqrt(2)
+        q1, q2 = self.answer(rng, qualities, rng.normal(size=annotators)[who]).reshape(2, -1)
+        item = np.repeat(np.arange(total), self.k)
+        return pd.DataFrame(
+            {
+                "item": item,
+                "method": np.char.add("method", (item // items).astype(str)),
+                "period": np.where(item % items % 2, "late", "early"),
+                "corpus": "news",
+                "word": np.char.add("word", (item % items if paired else item).astype(str)),
+                "annotator": who.ravel(),
+                "representative": np.where(q1, "yes", "no"),
+                "distinct": np.where(q1, np.where(q2, "yes", "no"), ""),
+            }
+        )
+
+    def truth(self, items: int = 1_000_000) -> dict[str, float]:
+        """Each figure over very many items, each with new annotators. It uses none of the code under test."""
+        rng = np.random.default_rng(0)
+        q1, q2 = self.answer(rng, rng.normal(size=(2, items)), rng.normal(size=(items, self.k)))
+        valid, both = q1.sum(axis=1), (q1 & q2).sum(axis=1)
+        return {
+            "representation_average": valid.mean() / self.k,
+            "representation_majority": np.mean(2 * valid > self.k),
+            "discrimination_average": both.sum() / valid.sum(),
+            "discrimination_majority": np.sum(2 * both > valid) / np.sum(2 * both != valid),
+            "overall_average": both.mean() / self.k,
+            "overall_majority": np.mean(2 * both > self.k),
+            "fleiss_q1": _kappa(valid, np.full(items, self.k)),
+            "fleiss_q2": _kappa(both[valid > 0], valid[valid > 0]),
+        }
+
+
+def deal(rng: np.random.Generator, items: int, k: int, annotators: int) -> np.ndarray:
+    """k different annotators for each item, with loads as even as shuffled decks make them."""
+    per_deck = annotators // k
+    decks = rng.random((-(-items // per_deck), annotators)).argsort(axis=1)
+    return rng.permutation(decks[:, : per_deck * k].reshape(-1, k)[:items])
+
+
+def _kappa(yes: np.ndarray, raters: np.ndarray) -> float:
+    share, paired = np.mean(yes / raters), raters > 1
+    split = (yes * (raters - yes))[paired] / (raters * (raters - 1))[paired]
+    return 1 - split.mean() / (share * (1 - share))
