@@ -76,6 +76,10 @@ def fitted_widths(table: Table, width: int) -> list[int]:
         wanted = text_width(table.header[column]) - widths[column]
         if 0 < wanted <= width - total_width(widths):
             widths[column] += wanted
+    for title, start, stop in group_spans(table):
+        wanted = text_width(title) - total_width(widths[start:stop])
+        if 0 < wanted <= width - total_width(widths):
+            widths[start] += wanted
     return widths
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import xlsxwriter
 
+from analysis.formats.writers import write_text_cell
 from analysis.reports import layout
 from analysis.reports.characters import printable
 from analysis.reports.document import Document, Row, Table, Text
@@ -37,7 +38,7 @@ def write(document: Document) -> bytes:
                 sheet.set_column(0, 0, 110)
                 top = _heading(sheet, block.title, document.notices, styles)
                 for line, paragraph in enumerate(block.paragraphs, top):
-                    sheet.write_string(line, 0, printable(paragraph), styles["prose"])
+                    _put(sheet, line, 0, paragraph, styles["prose"])
         if document.rows or not workbook.worksheets():
             _figures(_add_sheet(workbook, "unrounded"), flat_rows(document), styles)
     return stream.getvalue()
@@ -51,11 +52,15 @@ def _add_sheet(workbook: xlsxwriter.Workbook, name: str) -> Any:
     return workbook.add_worksheet(name)
 
 
+def _put(sheet: Any, line: int, column: int, text: str, *style: Any) -> None:
+    write_text_cell(sheet, line, column, printable(text), *style)
+
+
 def _heading(sheet: Any, title: str, notices: list[str], styles: dict[str, Any]) -> int:
     """Returns the first free line."""
-    sheet.write_string(0, 0, printable(title), styles["title"])
+    _put(sheet, 0, 0, title, styles["title"])
     for line, notice in enumerate(notices, 1):
-        sheet.write_string(line, 0, printable(notice), styles["notice"])
+        _put(sheet, line, 0, notice, styles["notice"])
     return len(notices) + 2
 
 
@@ -64,16 +69,16 @@ def _table(sheet: Any, table: Table, notices: list[str], styles: dict[str, Any])
     for title, start, stop in layout.group_spans(table):
         for column in range(start, stop):
             sheet.write_blank(top, column, None, styles["group"])
-        sheet.write_string(top, start, printable(title), styles["group"])
+        _put(sheet, top, start, title, styles["group"])
     top += bool(table.groups)
     for column, width in enumerate(layout.fitted_widths(table, _WIDTH)):
         kind = "label" if column < table.label_columns else "figure"
         sheet.set_column(column, column, width + 3)
-        sheet.write_string(top, column, printable(table.header[column]), styles[f"{kind} heading"])
+        _put(sheet, top, column, table.header[column], styles[f"{kind} heading"])
         for line, row in enumerate(table.rows, top + 1):
-            sheet.write_string(line, column, printable(row[column]), styles[kind])
+            _put(sheet, line, column, row[column], styles[kind])
     for line, note in enumerate(table.notes, top + len(table.rows) + 2):
-        sheet.write_string(line, 0, printable(note))
+        _put(sheet, line, 0, note)
 
 
 def _figures(sheet: Any, rows: list[Row], styles: dict[str, Any]) -> None:
@@ -81,7 +86,7 @@ def _figures(sheet: Any, rows: list[Row], styles: dict[str, Any]) -> None:
     for line, row in enumerate(rows, 1):
         for column, value in enumerate(row):
             if isinstance(value, str):
-                sheet.write_string(line, column, printable(value))
+                _put(sheet, line, column, value)
             elif value is not None:
                 sheet.write_number(line, column, value)
     sheet.set_column(0, 2, 16)

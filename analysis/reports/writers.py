@@ -6,8 +6,6 @@ from typing import NamedTuple
 from analysis.errors import InputError
 from analysis.reports.document import Document, Figure
 
-SIMULATED = "These answers are simulated: no person gave them."
-
 
 class Format(NamedTuple):
     title: str

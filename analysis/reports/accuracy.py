@@ -1,0 +1,182 @@
+"""Accuracy in a cluster round: the tables by method, the comparisons, and estimates for the whole pool."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from analysis.reports import cells
+from analysis.reports.document import Figure, Row, Table
+from analysis.reports.figures import series_style
+from analysis.reports.grids import ALL, Column, measure_table, method_name, pooled
+from analysis.statistics.comparisons import Comparison, Overlap
+from analysis.statistics.pool import WEIGHTED
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+REPRESENTATION = "Representation (Q1)"
+DISCRIMINATION = "Discrimination (Q2)"
+OVERALL = "Overall"
+PAPER_COLUMNS = [
+    Column(measure, heading, group, cells.narrow_share_cell)
+    for measure, heading, group in [
+        ("representation_majority", "Majority", REPRESENTATION),
+        ("representation_average", "Average", REPRESENTATION),
+        ("discrimination_majority", "Majority", DISCRIMINATION),
+        ("discrimination_average", "Average", DISCRIMINATION),
+        ("undecided", "Undecided", DISCRIMINATION),
+        ("overall_majority", "Majority", OVERALL),
+        ("overall_average", "Average", OVERALL),
+    ]
+]
+MAJORITY_COLUMNS = [
+    Column("representation_majority", REPRESENTATION, "Majority"),
+    Column("discrimination_majority", DISCRIMINATION, "Majority"),
+    Column("overall_majority", OVERALL, "Majority"),
+]
+KEY = "Each cell gives the share, count/total and 95% interval."
+
+
+def accuracy_table(rows: Sequence[Row]) -> Table:
+    notes = [
+        f"{KEY} Majorities count items, and averages count answers. The Q2 majority is of the items that "
+        "have one. Overall means yes to both questions. The overall majority is the primary measure, and the "
+        "others are exploratory."
+    ]
+    return measure_table("accuracy", "Accuracy by method", rows, PAPER_COLUMNS, notes)
+
+
+def discrimination_table(rows: Sequence[Row]) -> Table:
+    columns = [
+        Column("discrimination_majority", "Of decided items", "Q2 majority"),
+        Column("discrimination_majority_all_items", "Of all items", "Q2 majority"),
+        Column("undecided", "Undecided", "Items without a verdict"),
+        Column("no_valid_answer", "No valid answer", "Items without a verdict"),
+    ]
+    notes = [
+        f"{KEY} Q2 is asked only after a yes to Q1, so its votes can be tied (undecided) or absent (no valid "
+        "answer). These measures are exploratory."
+    ]
+    return measure_table("discrimination", "The Q2 majority under both totals", rows, columns, notes)
+
+
+def comparison_table(comparisons: Sequence[Comparison]) -> Table:
+    return Table(
+        name="comparison",
+        title="Differences between methods in the overall majority",
+        header=[
+            "First",
+            "Second",
+            "First's share",
+            "Second's share",
+            "Difference",
+            "95% interval",
+            "p",
+            "Holm's p",
+        ],
+        rows=[
+            [
+                method_name(pair.first),
+                method_name(pair.second),
+                cells.share(pair.first_share.value),
+                cells.share(pair.second_share.value),
+                cells.points(pair.difference.value),
+                cells.interval(pair.difference.low, pair.difference.high),
+                cells.p_value(pair.p_value),
+                cells.p_value(pair.p_holm),
+            ]
+            for pair in comparisons
+        ],
+        label_columns=2,
+        notes=[
+            "Differences are first minus second, in percentage points. Holm's p is corrected for all pairs "
+            "of methods; the intervals are not.",
+            *(pair.sentence for pair in comparisons),
+        ],
+    )
+
+
+def overlap_table(overlaps: Sequence[Overlap]) -> Table:
+    rows = [
+        estimate.row("overlap", method, f"{other}\n{cells.plural(overlap.words, 'word')}", measure)
+        for overlap in overlaps
+        for method, other in [(overlap.first, overlap.second), (overlap.second, overlap.first)]
+        for measure, estimate in overlap.shares[method].items()
+    ]
+    notes = [KEY, *(overlap.comparison.sentence for overlap in overlaps)]
+    title = "Accuracy on the words that two methods share"
+    return measure_table("overlap", title, rows, PAPER_COLUMNS, notes, labels=("Method", "Shared\nwith"))
+
+
+def pool_table(rows: Sequence[Row], design: dict[str, Any] | None) -> Table:
+    """Without the design, which pool the items were drawn from is not known."""
+
+    def weighted(row: Row) -> str:
+        return cells.lines(cells.share(row.value), cells.interval(row.low, row.high))
+
+    def senses(row: Row) -> str:
+        bounds = "" if row.low is None else f"[{cells.count(row.low)}, {cells.count(row.high)}]"
+        return cells.lines(cells.count(row.value), bounds)
+
+    columns = [
+        Column("genuine_senses", "Candidates", cell=lambda row: cells.count(row.total)),
+        *(column._replace(group="Weighted majority", cell=weighted) for column in MAJORITY_COLUMNS),
+        Column("genuine_senses", "Genuine senses", cell=senses),
+    ]
+    if design is None:
+        pool = "the pool that each method's items were drawn from"
+    else:
+        pool = "the words that both methods flagged" if "paired" in design else "each method's whole pool"
+    rows = pooled(rows)
+    notes = [
+        f"Estimates for {pool}, with 95% intervals: each item is weighted by 1 / its inclusion probability. "
+        "A genuine sense is a candidate to which most annotators would say yes on both questions.",
+        *(
+            f"{method_name(row.method)}: {caveat}"
+            for row in rows
+            if row.table == "yield" and (caveat := row.note.replace(WEIGHTED, "").strip())
+        ),
+    ]
+    return measure_table("pool", f"Estimates for {pool}", rows, columns, notes)
+
+
+def accuracy_figure(rows: Sequence[Row]) -> Figure:
+    measures = [column.measure for column in MAJORITY_COLUMNS]
+    rows = [row for row in rows if row.measure in measures]
+    overall = "; ".join(
+        f"{method_name(row.method)}, {row.period}: {cells.share(row.value)} {cells.interval(row.low, row.high)}"
+        for row in rows
+        if row.measure == measures[-1]
+    )
+    return Figure(
+        name="accuracy-chart",
+        title="Majority shares with 95% intervals",
+        description=f"Dots with interval bars for each method and question. Overall majority: {overall}.",
+        draw=partial(_draw_accuracy, rows),
+        inches=(6.3, min(0.9 + 0.3 * len(rows) / len(measures), 20)),
+    )
+
+
+def _draw_accuracy(rows: Sequence[Row], figure: "matplotlib.figure.Figure") -> None:
+    lines = list(dict.fromkeys((row.method, row.period) for row in rows))
+    methods = list(dict.fromkeys(method for method, _ in lines))
+    by_period = any(period != ALL for _, period in lines)
+    panels = figure.subplots(1, len(MAJORITY_COLUMNS), sharey=True)
+    for axes, column in zip(panels, MAJORITY_COLUMNS, strict=True):
+        for row in rows:
+            if row.measure == column.measure and row.value is not None:
+                y, style = lines.index((row.method, row.period)), series_style(methods.index(row.method))
+                if row.low is not None and row.high is not None:
+                    axes.plot([100 * row.low, 100 * row.high], [y, y], color=style["color"], linewidth=1.2)
+                fill = style["color"] if row.period == ALL else "white"
+                axes.plot(100 * row.value, y, markerfacecolor=fill, clip_on=False, **style)
+        axes.set(title=column.heading, xlim=(0, 100), xticks=range(0, 101, 25))
+        axes.grid(axis="x")
+        axes.tick_params(axis="y", length=0)
+    names = [
+        f"{method_name(method)[:30]}, {period[:20]}" if by_period else method_name(method)[:30]
+        for method, period in lines
+    ]
+    panels[0].set_yticks(range(len(lines)), names)
+    panels[0].set_ylim(len(lines) - 0.4, -0.6)
+    panels[1].set_xlabel("Items with a majority of yes (%)")

@@ -1,0 +1,61 @@
+"""Who the annotators were, summed up so that no answer points to one person."""
+
+import re
+import statistics
+from collections import Counter
+from typing import Any
+
+from analysis.reports import cells
+from analysis.reports.document import Row, Table
+
+OTHER = "(other)"
+
+
+def summarise_background(entry: dict[str, Any], answers: Counter[str]) -> dict[str, Any]:
+    """`answers` counts people by what they wrote, with "" for nothing.
+
+    Free text that only one person wrote is lumped together, and numbers give their range and median.
+
+    >>> summarise_background({"question": "Job", "choices": []}, Counter(["Nurse", "nurse", "Mayor", ""]))
+    {'question': 'Job', 'people': 4, 'answered': 3, 'counts': {'nurse': 2, '(other)': 1}}
+    """
+    given = Counter({answer: count for answer, count in answers.items() if answer})
+    summary = {"question": entry["question"], "people": answers.total(), "answered": given.total()}
+    if entry["choices"]:
+        return summary | {"counts": {choice: given[choice] for choice in entry["choices"]}}
+    numbers = sorted(int(answer) for answer in given.elements() if re.fullmatch(r"[0-9]{1,4}", answer))
+    words = Counter(" ".join(answer.casefold().split()) for answer in given.elements())
+    if 2 * len(numbers) > given.total():
+        figures = {"low": numbers[0], "median": statistics.median(numbers), "high": numbers[-1]}
+        summary["numbers"] = figures | {"count": len(numbers)}
+        counts, rest = {}, given.total() - len(numbers)
+    else:
+        counts = {
+            word: count for word, count in sorted(words.items(), key=lambda p: (-p[1], p[0])) if count > 1
+        }
+        rest = given.total() - sum(counts.values())
+    return summary | {"counts": counts | ({OTHER: rest + counts.get(OTHER, 0)} if rest else {})}
+
+
+def background_table(summaries: list[dict[str, Any]]) -> tuple[Table, list[Row]]:
+    lines: list[list[str]] = []
+    rows = []
+    for summary in summaries:
+        counts, people = dict(summary["counts"]), summary["people"]
+        if numbers := summary.get("numbers"):
+            spread = f"{numbers['low']} to {numbers['high']}, median {numbers['median']:g}"
+            counts = {spread: numbers["count"]} | counts
+        if silent := people - summary["answered"]:
+            counts["(no answer)"] = silent
+        for index, (answer, count) in enumerate(counts.items()):
+            share = count / people if people else None
+            lines.append(
+                ["" if index else summary["question"], answer, cells.count(count), cells.share(share)]
+            )
+            note = "" if people else "No one's answers count yet."
+            rows.append(
+                Row("background", summary["question"], "all", answer, share, count, people, note=note)
+            )
+    notes = [f"Of the people with a counted answer. Free text that only one person wrote is {OTHER}."]
+    header = ["Question", "Answer", "People", "Share"]
+    return Table("background", "The annotators' background", header, lines, 2, notes=notes), rows

@@ -1,0 +1,47 @@
+"""How large and how many each method's clouds are, since that could give the method away."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from analysis.reports import cells
+from analysis.reports.document import Row, Table
+from analysis.reports.grids import ALL, method_name
+
+_MEASURES = {
+    "cloud_words": "Words in the cloud",
+    "other_clouds": "Other clouds",
+    "other_cloud_words": "Words in each other cloud",
+}
+# One method's clouds are this many times as large or as many as another's before we point it out.
+_TELLING_RATIO = 1.5
+
+
+def cloud_sizes(items: Sequence[Mapping[str, Any]]) -> tuple[Table, list[Row]]:
+    """`items` hold `method` and `shown`."""
+    sizes: dict[str, dict[str, list[int]]] = {}
+    for item in sorted(items, key=lambda item: item["method"]):
+        own = sizes.setdefault(item["method"], {measure: [] for measure in _MEASURES})
+        own["cloud_words"].append(len(item["shown"]["cloud"]))
+        own["other_clouds"].append(len(item["shown"]["others"]))
+        own["other_cloud_words"] += map(len, item["shown"]["others"])
+
+    notes = ["Means, with the range in brackets."]
+    means = {title: [fmean(own[name] or [0]) for own in sizes.values()] for name, title in _MEASURES.items()}
+    if telling := [title.lower() for title, each in means.items() if max(each) > _TELLING_RATIO * min(each)]:
+        notes.append(
+            f"The methods differ in their number of {cells.listing(telling)}, which may hint at the method."
+        )
+    lines = [[method_name(method), *map(_spread, own.values())] for method, own in sizes.items()]
+    rows = [
+        Row("clouds", method, ALL, measure, fmean(counts), sum(counts), len(counts))
+        for method, own in sizes.items()
+        for measure, counts in own.items()
+        if counts
+    ]
+    header = ["Method", *_MEASURES.values()]
+    return Table("clouds", "Clouds as annotators see them", header, lines, notes=notes), rows
+
+
+def _spread(counts: list[int]) -> str:
+    return f"{fmean(counts):.1f} ({cells.span(min(counts), max(counts))})" if counts else cells.UNDEFINED

@@ -1,0 +1,145 @@
+"""The report of a cluster-judgment round: the tables of Mathew et al. (2017), with their uncertainty."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from analysis.reports import accuracy, cells, reliability, sensitivity
+from analysis.reports.cloud_sizes import cloud_sizes
+from analysis.reports.document import Block, Document, Row, Text
+from analysis.reports.examples import cloud_figures, examples_table
+from analysis.reports.grids import ALL, without_repeats
+from analysis.reports.methods import methods_text
+from analysis.reports.rounds import Description, candidates_table, notices_for
+from analysis.reports.sensitivity import Part
+from analysis.statistics import comparisons, questions
+from analysis.statistics.accuracy import accuracy_rows
+from analysis.statistics.answers import Selection, select_counted, text
+from analysis.statistics.examples import clear_examples, disputed_examples
+from analysis.statistics.pool import pool_rows
+
+
+def cluster_report(answers: pd.DataFrame, description: Description | None = None) -> Document:
+    """`answers` is the answers export. A description of the round adds its pool, clusters and design."""
+    own = answers[text(answers, "round") == description["round"]] if description else answers
+    selection = select_counted(own)
+    if description:
+        # An item that nobody has answered has no row.
+        closed = sum(item["unjudgeable"] for item in description["items"])
+        unfinished = len(description["items"]) - selection.items - closed
+        selection = selection._replace(incomplete_items=unfinished, unjudgeable_items=closed)
+
+    title = f"{description['study']}: round {description['round']}" if description else "Cluster judgments"
+    document = Document(title, notices_for(answers, description))
+    for blocks, rows in _parts(answers, own, selection, description):
+        document.blocks += blocks
+        document.rows += rows
+    if selection.items:
+        document.blocks.append(methods_text(own, selection, document.rows, description))
+    return document
+
+
+def _parts(
+    answers: pd.DataFrame, own: pd.DataFrame, selection: Selection, description: Description | None
+) -> Iterator[Part]:
+    counted, design = selection.answers, description["design"] if description else {}
+    raw = accuracy_rows(counted) if selection.items else []
+    yield _summary(selection)
+    if description and "grid" in design:
+        yield _tuning(answers, description)
+    if raw:
+        views = (accuracy.accuracy_table, accuracy.accuracy_figure, accuracy.discrimination_table)
+        yield [view(without_repeats(raw)) for view in views], raw
+        yield _comparisons(counted)
+        yield _agreement(counted)
+        if "grid" not in design:
+            yield _pool(own, counted, description)
+    yield sensitivity.excluded_part(own, raw)
+    yield sensitivity.skipped_part(own)
+    if raw:
+        yield sensitivity.adjudicated_part(own, raw)
+        yield _examples(counted, description), []
+        people = questions.annotator_rows(counted)
+        yield [reliability.annotators_table(people)], people
+    if description and description["items"]:
+        for table, rows in (candidates_table(description), cloud_sizes(description["items"])):
+            yield [table], rows
+
+
+def _summary(selection: Selection) -> Part:
+    answers, raters = len(selection.answers), selection.raters
+    if selection.items:
+        first = (
+            f"The figures rest on {cells.plural(selection.items, 'complete item')}, with "
+            f"{cells.plural(answers, 'answer')} by {cells.plural(selection.annotators, 'annotator')}."
+        )
+        if raters[0] == raters[1]:
+            first += f" Each item has {cells.plural(raters[0], 'rater')}."
+    else:
+        first = "No item has all its answers yet. The tables appear once one has."
+    counts = {
+        "complete_items": selection.items,
+        "incomplete_items": selection.incomplete_items,
+        "unjudgeable_items": selection.unjudgeable_items,
+        "answers": answers,
+        "annotators": selection.annotators,
+        "fewest_raters": raters[0],
+        "most_raters": raters[1],
+        **{f"{status}_answers": count for status, count in selection.left_out.items()},
+    }
+    paragraph = " ".join([first, *selection.notes])
+    rows = [
+        Row("summary", ALL, ALL, name, count, count, note="" if index else paragraph)
+        for index, (name, count) in enumerate(counts.items())
+    ]
+    return [Text("summary", "Summary", [paragraph])], rows
+
+
+def _tuning(answers: pd.DataFrame, description: Description) -> Part:
+    from analysis.reports.tuning import tuning_blocks
+
+    counted = select_counted(answers).answers
+    earlier = counted["round"] != description["round"]
+    # Each round numbers its items and names its annotators afresh.
+    prefix = (counted["round"] + "/").where(earlier, "")
+    return tuning_blocks(
+        counted.assign(item=prefix + counted["item"], annotator=prefix + counted["annotator"]), description
+    )
+
+
+def _comparisons(counted: pd.DataFrame) -> Part:
+    pairs, overlaps = comparisons.compare_methods(counted), comparisons.overlaps(counted)
+    blocks: list[Block] = [accuracy.comparison_table(pairs)] if pairs else []
+    if overlaps:
+        blocks.append(accuracy.overlap_table(overlaps))
+    return blocks, comparisons.comparison_rows(pairs) + comparisons.overlap_rows(overlaps)
+
+
+def _agreement(counted: pd.DataFrame) -> Part:
+    rows = questions.agreement_rows(counted)
+    return [reliability.kappa_table(rows), reliability.coefficients_table(rows)], rows
+
+
+def _pool(answers: pd.DataFrame, counted: pd.DataFrame, description: Description | None) -> Part:
+    drawn = answers
+    if description:
+        columns = ["item", "method", "period", "stratum", "inclusion_probability"]
+        drawn = pd.DataFrame(description["items"], columns=columns)
+    rows = pool_rows(counted, drawn)
+    if not rows:
+        return [], []
+    return [accuracy.pool_table(rows, description["design"] if description else None)], rows
+
+
+def _examples(counted: pd.DataFrame, description: Description | None) -> list[Block]:
+    items: Sequence[Description] = description["items"] if description else []
+    shown = {item["item"]: item["shown"] for item in items}
+    clear, disputed = clear_examples(counted), disputed_examples(counted)
+    tables = [
+        ("examples", "The clearest item of each outcome, for each method", clear),
+        ("disputed", "The most disputed items", disputed),
+    ]
+    blocks: list[Block] = [
+        examples_table(name, title, found, shown) for name, title, found in tables if found
+    ]
+    return blocks + (list(cloud_figures(clear, shown)) if shown else [])

@@ -1,0 +1,53 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from analysis.errors import InputError
+from annotation.management.documents import DocumentCommand
+from annotation.selectors.studies import get_round, get_study
+from annotation.services.reports import file_report, rebuild_report, round_report
+
+
+class Command(DocumentCommand):
+    help = "Print the tables of a round, of a file of answers, or of a replication package."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", nargs="?", metavar="STUDY")
+        parser.add_argument("--round", metavar="R", help="the study's round, or one of the rounds in a file")
+        parser.add_argument(
+            "--answers", type=Path, metavar="FILE", help="report on this file; needs no study"
+        )
+        parser.add_argument(
+            "--replication",
+            type=Path,
+            metavar="ZIP",
+            help="rebuild a package's tables, and check that they match",
+        )
+        self.add_document_arguments(parser)
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return bool(options["study"])
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if sum(bool(options[source]) for source in ("study", "answers", "replication")) != 1:
+            raise InputError("Give one of: STUDY --round R, --answers FILE, or --replication ZIP.")
+        self.document_format(options)
+        if options["answers"]:
+            self.write_document(file_report(path=options["answers"], round_name=options["round"]), options)
+        elif options["replication"]:
+            self._rebuild(options)
+        else:
+            study = get_study(name=options["study"])
+            if not options["round"]:
+                names = ", ".join(study.rounds.order_by("pk").values_list("name", flat=True)) or "none yet"
+                raise InputError(f"Name a round with --round. The rounds of {study.name!r} are: {names}.")
+            self.write_document(round_report(round=get_round(study=study, name=options["round"])), options)
+
+    def _rebuild(self, options: dict[str, Any]) -> None:
+        rebuilt = rebuild_report(path=options["replication"])
+        self.write_document(rebuilt.document, options)
+        if not rebuilt.same:
+            versions = " ".join(rebuilt.changed_versions)
+            hint = f" It was made with other versions; to match them, install: {versions}" if versions else ""
+            raise InputError(f"The rebuilt tables differ from the package's report.txt.{hint}")
+        self.note("The rebuilt tables match the package's report.txt, byte for byte.")

@@ -1,0 +1,145 @@
+"""The rows of each export. They are read in short chunks, so that no annotator waits behind them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotation.models import Annotator, Assignment, Candidate, Item, Round, Study
+from annotation.selectors.flags import annotator_flags
+from annotation.selectors.progress import annotators_with_progress, answer_status
+from annotation.tasks import get_task
+
+Rows = Iterator[tuple[Any, ...]]
+
+ADJUDICATOR = "adjudicator"
+_PLACE = ("item", "method", "period", "corpus", "word")
+_WEIGHT = ("stratum", "inclusion_probability")
+# What a report does not read, and what a replication package leaves out because it could tell who answered.
+_DETAILS = ("answered_at", "changed_at", "flags", "comment")
+ANNOTATOR_HEADER = (
+    *("round", "annotator", "status", "answered", "skipped", "flags", "exclusion"),
+    *("started_at", "consent", "simulated"),
+)
+_ROWS_A_QUERY = 2000
+
+
+def chunks(rows: QuerySet[Any], key: str, *fields: str, size: int = _ROWS_A_QUERY) -> Iterator[list[Any]]:
+    """Named rows in the order of `key`, which is unique. No cursor stays open between chunks."""
+    ordered = rows.order_by(key).values_list(key, *fields, named=True)
+    chunk = list(ordered[:size])
+    while chunk:
+        yield chunk
+        chunk = list(ordered.filter(**{f"{key}__gt": chunk[-1][0]})[:size]) if len(chunk) == size else []
+
+
+def answer_header(*, study: Study, details: bool = True) -> tuple[str, ...]:
+    columns = get_task(study.task).answer_columns
+    results = ("round", "status", "slots", *_WEIGHT, "simulated")
+    return (*_PLACE, "annotator", *columns, "seconds", *(_DETAILS if details else ()), *results)
+
+
+def answer_rows(*, round: Round, items: Sequence[int] | None = None, details: bool = True) -> Rows:
+    """Every answer, skip and ruling, by item and then by annotator. `items` keeps to those primary keys.
+
+    One query reads all of an item's answers, so it never shows more than k counted while people answer.
+    """
+    task = get_task(round.study.task)
+    flags = annotator_flags(round=round) if details else {}
+    simulated = _yes_or_no(round.simulated)
+    chosen = round.items.all() if items is None else round.items.filter(pk__in=items)
+    fields = ("pk", *_PLACE[1:], *_WEIGHT, "hidden", "ruling")
+    for chunk in chunks(
+        chosen, "number", *fields, size=max(1, _ROWS_A_QUERY // (round.annotators_per_item + 1))
+    ):
+        given = _given([item.pk for item in chunk], flags if details else None)
+        for item in chunk:
+            place = (item.number, item.method, item.period, item.corpus, item.word)
+            weight = (round.annotators_per_item, item.stratum, item.inclusion_probability, simulated)
+            if item.ruling:
+                blank = (None,) * (1 + details * len(_DETAILS))
+                given[item.pk].append((ADJUDICATOR, item.ruling, "ruling", blank))
+            for annotator, answer, status, extra in given[item.pk]:
+                for row in task.rows(hidden=item.hidden, answer=answer or {}):
+                    values = map(row.get, task.answer_columns)
+                    yield (*place, annotator, *values, *extra, round.name, status, *weight)
+
+
+def _given(items: list[int], flags: dict[int, list[str]] | None) -> dict[int, list[tuple[Any, ...]]]:
+    """For each item: (pseudonym, answer, status, seconds and details)."""
+    done = (Assignment.State.ANSWERED, Assignment.State.SKIPPED)
+    rows = Assignment.objects.filter(item__in=items, state__in=done).annotate(status=answer_status())
+    fields = ["item", "annotator__pseudonym", "answer", "status", "seconds"]
+    fields += [] if flags is None else ["annotator", "answered_at", "changed_at", "comment"]
+    given = defaultdict(list)
+    for item, pseudonym, answer, status, seconds, *rest in rows.order_by("annotator").values_list(*fields):
+        extra: tuple[Any, ...] = (None if seconds is None else round(seconds, 2),)
+        if flags is not None:
+            person, answered_at, changed_at, comment = rest
+            extra += (_time(answered_at), _time(changed_at), " ".join(flags.get(person, ())), comment)
+        given[item].append((pseudonym, answer, status, extra))
+    return given
+
+
+def sample_items(*, round: Round, fields: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
+    sample = round.items.filter(role=Item.Role.SAMPLE)
+    fields = (*_PLACE[1:], *_WEIGHT, "scores", "unjudgeable", *fields)
+    for chunk in chunks(sample, "number", *fields, size=500):
+        yield from (dict(zip(("item", *fields), item, strict=True)) for item in chunk)
+
+
+def candidate_records(*, study: Study, round: Round | None = None, method: str = "") -> Iterator[Any]:
+    """The pool in the order of import, or the part of it that a round drew."""
+    fields = ("fingerprint", "method", "period", "corpus", "word", "scores", "content")
+    wanted = {"method": method} if method else {}
+    if round:
+        for items in chunks(round.items.exclude(candidate=None), "number", "candidate", size=500):
+            drawn = Candidate.objects.filter(pk__in=[item.candidate for item in items], **wanted)
+            yield from drawn.order_by("pk").values_list(*fields, named=True)
+        return
+    for batch in list(study.batches.filter(complete=True).order_by("pk")):
+        for chunk in chunks(batch.candidates.filter(**wanted), "pk", *fields):
+            yield from chunk
+
+
+def annotator_rows(*, round: Round) -> Rows:
+    """Everyone who started, by pseudonym."""
+    flags = annotator_flags(round=round)
+    people = annotators_with_progress(round=round).exclude(started_at=None)
+    fields = ("pseudonym", "status", "answered", "skipped", "exclusion", "started_at", "consent")
+    for chunk in chunks(people, "pk", *fields, size=100):
+        for key, *progress, exclusion, started_at, consent in chunk:
+            marks = (" ".join(flags.get(key, ())), exclusion)
+            yield (round.name, *progress, *marks, _time(started_at), consent, _yes_or_no(round.simulated))
+
+
+def identity_table(*, rounds: Sequence[Round]) -> tuple[list[str], Rows]:
+    """Who each pseudonym is. Background answers are here too, since together they can identify a person."""
+    questions = list(dict.fromkeys(entry["question"] for round in rounds for entry in round.background))
+    known = ("name", "email", "platform_id")
+    header = [
+        "round",
+        "annotator",
+        *known,
+        "platform_details",
+        *(f"background: {text}" for text in questions),
+    ]
+    fields = ("pseudonym", *known, "platform_details", "background")
+    rows = (
+        (round.name, *names, json.dumps(details) if details else None, *map(background.get, questions))
+        for round in rounds
+        for chunk in chunks(Annotator.objects.filter(round=round), "pk", *fields)
+        for _, *names, details, background in chunk
+    )
+    return header, rows
+
+
+def _time(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if moment else None
+
+
+def _yes_or_no(truth: bool) -> str:
+    return "yes" if truth else "no"

@@ -1,0 +1,83 @@
+"""What a round's report is made from. This is the one module that turns rows into DataFrames."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import Count
+
+from analysis.reports.background import summarise_background
+from annotation.models import Assignment, Revision, Round
+from annotation.selectors.exports import answer_header, answer_rows, chunks, sample_items
+from annotation.selectors.pool import pool_counts
+from annotation.tasks import get_task
+from annotation.tasks.base import Json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def earlier_rounds(*, round: Round) -> list[Round]:
+    """Those whose answers a top-up round builds on."""
+    names = round.design.get("earlier_rounds")
+    return list(round.study.rounds.filter(name__in=names, pk__lt=round.pk).order_by("pk")) if names else []
+
+
+def answers_frame(*, round: Round) -> "pd.DataFrame":
+    """The answers export of a round and of its earlier rounds, without dates, flags and comments."""
+    import pandas as pd
+
+    rounds = [*earlier_rounds(round=round), round]
+    rows = [row for each in rounds for row in answer_rows(round=each, details=False)]
+    frame = pd.DataFrame(rows, columns=list(answer_header(study=round.study, details=False)), dtype=object)
+    text = ["item", *get_task(round.study.task).answer_columns]
+    frame[text] = frame[text].where(frame[text].notna(), "")
+    numbers = {"slots": int, "seconds": float, "inclusion_probability": float}
+    return frame.astype(dict.fromkeys(frame.columns, str) | numbers)
+
+
+def describe_round(*, round: Round) -> Json:
+    """All that a report needs besides the answers, as plain JSON with nothing that identifies a person."""
+    earlier = [_describe(each) for each in earlier_rounds(round=round)]
+    return _describe(round) | {"pool": pool_counts(study=round.study), "earlier": earlier}
+
+
+def _describe(round: Round) -> Json:
+    settings = ("kind", "state", "simulated", "seed", "annotators_per_item", "items_per_annotator")
+    return {
+        "study": round.study.name,
+        "round": round.name,
+        "task": round.study.task,
+        **{name: getattr(round, name) for name in (*settings, "design", "wording", "examples", "consent")},
+        "background": _background(round),
+        "items": [
+            item | {"item": str(item["item"])}
+            for item in sample_items(round=round, fields=("shown", "hidden"))
+        ],
+    }
+
+
+def _background(round: Round) -> list[Json]:
+    if not round.background:
+        return []
+    counted = Assignment.objects.filter(round=round, state=Assignment.State.ANSWERED, slot__isnull=False)
+    people = round.annotators.filter(pk__in=counted.values("annotator"))
+    answers = [person.background for chunk in chunks(people, "pk", "background") for person in chunk]
+    return [
+        summarise_background(entry, Counter(own.get(entry["question"], "") for own in answers))
+        for entry in round.background
+    ]
+
+
+def results_version(*, round: Round) -> tuple[Any, ...]:
+    """Cheap to read, and different whenever the round's report could be.
+
+    It is made of counts, not of latest times: a slow save can commit after a later one.
+    """
+    study = round.study
+    version: list[Any] = [round.created_at, study.events.count(), study.batches.filter(complete=True).count()]
+    for each in [*earlier_rounds(round=round), round]:
+        answered = each.assignments.filter(state=Assignment.State.ANSWERED)
+        version += answered.aggregate(all=Count("*"), counted=Count("slot")).values()
+        version.append(each.assignments.filter(state=Assignment.State.SKIPPED).count())
+        version.append(Revision.objects.filter(assignment__round=each).count())
+    return tuple(version)

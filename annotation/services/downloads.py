@@ -1,0 +1,84 @@
+"""Every file that a round's report page offers, by name. Identities are never among them."""
+
+from io import BytesIO
+from typing import NamedTuple
+
+from analysis.errors import InputError
+from analysis.reports import figures
+from analysis.reports.document import Document, Figure
+from analysis.reports.writers import FLAT_FORMATS, FORMATS, write_document
+from annotation.models import Round
+from annotation.services import exports
+from annotation.services.exports import Download, download_name
+from annotation.services.reports import built_report, replication_package
+
+
+class UnknownDownload(InputError):
+    pass
+
+
+class Offer(NamedTuple):
+    """`group` is report, table, figure or data. `block` names the table, text or figure, if it is one."""
+
+    name: str
+    title: str
+    format_title: str
+    group: str
+    block: str = ""
+    format: str = ""
+
+
+REPLICATION = Offer("replication.zip", "Replication package", "zip", "data")
+_DATA = [
+    Offer(f"{what}.{format}", what.capitalize(), title, "data", format=format)
+    for what in exports.EXPORTS
+    for format, title in [("csv", "CSV"), ("jsonl", "JSON Lines"), ("xlsx", "Excel")]
+]
+
+
+def list_downloads(*, document: Document | None) -> list[Offer]:
+    """Without a document, only those that do not depend on its blocks."""
+    offers = [
+        Offer(f"report.{format.extension}", "Whole report", format.title, "report", format=name)
+        for name, format in FORMATS.items()
+    ]
+    for block in document.blocks if document else []:
+        if isinstance(block, Figure):
+            offers += [
+                Offer(f"figure-{block.name}.{name}", block.title, name.upper(), "figure", block.name, name)
+                for name in figures.MEDIA_TYPES
+            ]
+        else:
+            offers += [
+                Offer(
+                    f"table-{block.name}.{kind.extension}", block.title, kind.title, "table", block.name, name
+                )
+                for name, kind in FORMATS.items()
+                if name not in FLAT_FORMATS
+            ]
+    return [*offers, *_DATA, REPLICATION]
+
+
+def get_download(*, round: Round, name: str) -> Download:
+    file_name = download_name(study=round.study, round=round, name=name)
+    if name == REPLICATION.name:
+        return Download(file_name, "application/zip", BytesIO(replication_package(round=round)))
+    for offer in _DATA:
+        if offer.name == name:
+            what = name.partition(".")[0]
+            return exports.export_file(study=round.study, round=round, what=what, format=offer.format)
+    report = built_report(round=round)
+    for offer in list_downloads(document=report.document):
+        if offer.name == name:
+            if name not in report.files:
+                report.files[name] = _write(report.document, offer)
+            media_type = figures.MEDIA_TYPES.get(offer.format) or FORMATS[offer.format].media_type
+            return Download(file_name, media_type, BytesIO(report.files[name]))
+    raise UnknownDownload(f"Round {round.name!r} has no download named {name[:100]!r}.")
+
+
+def _write(document: Document, offer: Offer) -> bytes:
+    for block in document.blocks:
+        if isinstance(block, Figure) and block.name == offer.block:
+            return figures.render_figure(block, offer.format, document.notices)
+    return write_document(document, offer.format, only=offer.block or None)

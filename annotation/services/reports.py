@@ -1,0 +1,143 @@
+"""Reports: of a round, of a file of answers, and of a replication package."""
+
+import logging
+import threading
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.db import connection
+
+from analysis.errors import InputError
+from analysis.reports.document import Document
+from analysis.reports.rounds import finish_report
+from analysis.reports.writers import write_document
+from annotation.models import Round
+from annotation.selectors.frames import answers_frame, describe_round, results_version
+from annotation.tasks import get_task
+from annotation.tasks.base import Json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A report on more slots than this takes too long for a page to wait for it.
+LARGE_ROUND_SLOTS = 3000
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class BuiltReport:
+    """`files` holds what has been written from the document so far, by download name."""
+
+    version: tuple[Any, ...]
+    document: Document
+    files: dict[str, bytes] = field(default_factory=dict)
+
+
+@dataclass
+class _Shelf:
+    latest: BuiltReport | None = None
+    building: threading.Lock = field(default_factory=threading.Lock)
+    failed: bool = False
+
+
+class PageReport(NamedTuple):
+    """While `current` is false a newer report is being built, and `document` is the last one, if any."""
+
+    document: Document | None
+    current: bool
+
+
+class Rebuilt(NamedTuple):
+    """`same` is whether the text tables equal those in the package, byte for byte."""
+
+    document: Document
+    same: bool
+    changed_versions: list[str]
+
+
+@lru_cache(maxsize=32)
+def _shelf(round_id: int, created_at: object) -> _Shelf:
+    """A deleted round's id may be given to another, so the time of its making is part of the key."""
+    return _Shelf()
+
+
+def built_report(*, round: Round) -> BuiltReport:
+    """Kept in this process until a result changes. Requests that come together build it once."""
+    shelf = _shelf(round.pk, round.created_at)
+    with shelf.building:
+        # Read first: an answer that comes during the build then makes the next call build again.
+        version = results_version(round=round)
+        if shelf.latest is None or shelf.latest.version != version:
+            fresh = Round.objects.select_related("study").get(pk=round.pk)
+            document = _report(fresh.study.task, answers_frame(round=fresh), describe_round(round=fresh))
+            shelf.latest, shelf.failed = BuiltReport(version, document), False
+        return shelf.latest
+
+
+def round_report(*, round: Round) -> Document:
+    return built_report(round=round).document
+
+
+def page_report(*, round: Round) -> PageReport:
+    """The report without a long wait: a large round's is built in a thread."""
+    shelf = _shelf(round.pk, round.created_at)
+    # After a failure it is built in the request, so that the error shows rather than "updating" for ever.
+    if shelf.failed or not round.slots.all()[LARGE_ROUND_SLOTS:].exists():
+        return PageReport(round_report(round=round), current=True)
+    latest = shelf.latest
+    if latest and latest.version == results_version(round=round):
+        return PageReport(latest.document, current=True)
+    if not shelf.building.locked():
+        threading.Thread(target=_build_aside, args=(round, shelf), daemon=True).start()
+    return PageReport(latest.document if latest else None, current=False)
+
+
+def _build_aside(round: Round, shelf: _Shelf) -> None:
+    try:
+        built_report(round=round)
+    except Exception:
+        shelf.failed = True
+        logger.exception("The report of round %s failed", round.pk)
+    finally:
+        connection.close()
+
+
+def file_report(*, path: Path, round_name: str | None = None) -> Document:
+    """Cluster judgments from any source. It needs no database."""
+    from analysis.formats.answers import read_answers
+
+    answers = read_answers(path)
+    names = list(answers["round"].unique())
+    if round_name is not None and round_name in names:
+        answers = answers[answers["round"] == round_name]
+    elif round_name is not None or len(names) > 1:
+        # Rounds are drawn by different designs, so their answers must not be pooled.
+        held = f"the rounds {', '.join(map(repr, names[:20]))}" if any(names) else "no named round"
+        raise InputError(f"{path.name} holds {held}. --round takes one of a file's rounds.")
+    return _report("clusters", answers, None)
+
+
+def replication_package(*, round: Round) -> bytes:
+    from analysis.reports.replication import write_package
+    from sensesurvey import __version__
+
+    answers, description = answers_frame(round=round), describe_round(round=round)
+    return write_package(answers, description, _report(round.study.task, answers, description), __version__)
+
+
+def rebuild_report(*, path: Path) -> Rebuilt:
+    """Compute a package's tables again from its answers. It needs no database."""
+    from analysis.reports.replication import changed_versions, read_package
+    from sensesurvey import __version__
+
+    package = read_package(path)
+    document = _report(package.description["task"], package.answers, package.description)
+    same = write_document(document, "text") == package.tables
+    return Rebuilt(document, same, changed_versions(package.versions, __version__))
+
+
+def _report(task: str, answers: "pd.DataFrame", description: Json | None) -> Document:
+    return finish_report(get_task(task).report(answers, description), answers, description)
