@@ -1,0 +1,114 @@
+"""What the job process runs. Each kind of job calls one service, and is safe to run again."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from django.db.models import F
+from django.utils import timezone
+from django_tasks import task
+
+from analysis.errors import InputError
+from analysis.progress import Progress
+from annotation.models import Job
+from annotation.selectors.studies import get_round
+from annotation.services import mail, uploads
+
+logger = logging.getLogger(__name__)
+
+State = Job.State
+_REPORT_SECONDS = 0.5
+
+
+class _Stopped(Exception):
+    """The job was cancelled."""
+
+
+@task()
+def run_job(key: int) -> None:
+    if not Job.objects.filter(pk=key, state=State.QUEUED).update(
+        state=State.RUNNING, attempts=F("attempts") + 1
+    ):
+        return
+    job = Job.objects.select_related("study").get(pk=key)
+    try:
+        state, message = State.DONE, _KINDS[job.kind](job, _reporter(job))
+    except _Stopped:
+        state, message = State.FAILED, ""
+    except InputError as error:
+        state, message = State.FAILED, str(error)
+    except Exception as error:
+        logger.exception("Job %s failed", key)
+        state, message = State.FAILED, f"This failed with {type(error).__name__}. The server's log says more."
+    # Work that was done before it saw the cancellation is reported as done.
+    ending = {"message": message.replace("\x00", "")} if message else {}
+    Job.objects.filter(pk=key).update(state=state, finished_at=timezone.now(), **ending)
+    uploads.discard_uploads(keys=job.arguments["uploads"])
+
+
+def _reporter(job: Job) -> Progress:
+    last, due = "", 0.0
+
+    def report(stage: str, done: int, total: int | None) -> None:
+        nonlocal last, due
+        if stage == last and time.monotonic() < due:
+            return
+        last, due = stage, time.monotonic() + _REPORT_SECONDS
+        if not Job.objects.filter(pk=job.pk, state=State.RUNNING).update(stage=stage, done=done, total=total):
+            raise _Stopped
+
+    return report
+
+
+def _paths(job: Job, upload: int = 0) -> list[Path]:
+    return uploads.upload_paths(study=job.study, key=job.arguments["uploads"][upload])
+
+
+def _import(job: Job, progress: Progress) -> str:
+    from annotation.services.imports import import_files
+
+    return import_files(
+        study_name=job.study.name,
+        task=job.study.task,
+        paths=_paths(job),
+        columns=job.arguments["columns"] or None,
+        actor=job.actor,
+        progress=progress,
+    ).describe()
+
+
+def _discover(job: Job, progress: Progress) -> str:
+    from annotation.services.discovery import discover_into_study
+
+    sides = [_paths(job, 0), _paths(job, 1)]
+    # Several files are read as the folder that holds them.
+    a, b = (paths[0] if len(paths) == 1 else paths[0].parent.parent for paths in sides)
+    first, second = (
+        name or paths[0].name.partition(".")[0]
+        for name, paths in zip(job.arguments["names"], sides, strict=True)
+    )
+    return discover_into_study(
+        study=job.study,
+        a=a,
+        b=b,
+        names=(first, second),
+        actor=job.actor,
+        progress=progress,
+        **job.arguments["options"],
+    ).describe()
+
+
+def _mail(job: Job, progress: Progress) -> str:
+    return mail.send_links(
+        round=get_round(study=job.study, name=job.arguments["round"]),
+        reminder=job.arguments["reminder"],
+        note=job.arguments["note"],
+        asked_at=datetime.fromisoformat(job.arguments["asked_at"]),
+        actor=job.actor,
+        progress=progress,
+    )
+
+
+_KINDS: dict[str, Callable[[Job, Progress], str]] = {"import": _import, "discovery": _discover, "mail": _mail}

@@ -1,0 +1,102 @@
+"""Starting, stopping and recovering long work. `annotation.jobs` does the work itself."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
+
+from analysis.errors import InputError
+from annotation.jobs import run_job
+from annotation.models import Job, Round, Study
+from annotation.services import mail, uploads
+
+State = Job.State
+# A job that has taken its process down this often, by lack of memory most likely, would do so for ever.
+MAX_ATTEMPTS = 3
+
+
+def unfinished_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(state__in=[State.QUEUED, State.RUNNING])
+
+
+def start_import(*, study: Study, upload: str, actor: str, columns: Mapping[str, str] | None = None) -> Job:
+    """Add an upload's candidates to the pool. `columns` maps our column names to the files' own."""
+    return _start(study, actor, "import", uploads=[upload], columns=dict(columns or {}))
+
+
+def start_discovery(
+    *,
+    study: Study,
+    a: str,
+    b: str,
+    actor: str,
+    methods: Sequence[str] = ("calibrated",),
+    names: Sequence[str] = ("", ""),
+    period: str = "",
+    seed: int = 0,
+    source: str = "text",
+) -> Job:
+    """Find candidates in two uploads, each a corpus. An empty name stands for the first file's."""
+    if study.task != "clusters":
+        raise InputError("Discovery finds candidates for studies of cluster judgment only.")
+    options = {"methods": list(methods), "period": period, "seed": seed, "source": source}
+    return _start(study, actor, "discovery", uploads=[a, b], names=list(names), options=options)
+
+
+def start_judgments_import(*, study: Study, upload: str, round_name: str, actor: str) -> Job:
+    """Make a closed round from relatedness judgments that were collected elsewhere."""
+    return _start(study, actor, "judgments", uploads=[upload], round=round_name)
+
+
+def start_mail(*, round: Round, actor: str, reminder: bool = False, note: str = "") -> Job:
+    """Send invitations to those who have had none, or reminders to those who have not finished."""
+    mail.check_sendable(round=round, reminder=reminder)
+    # Whoever has been written to since then is passed over, so a restart mails no one twice.
+    options = {"reminder": reminder, "note": note, "asked_at": timezone.now().isoformat()}
+    return _start(round.study, actor, "mail", uploads=[], round=round.name, **options)
+
+
+def cancel_job(*, job: Job, actor: str) -> None:
+    """A job that is running notices when it next reports progress."""
+    ending = {"state": State.FAILED, "message": f"Stopped by {actor}.", "finished_at": timezone.now()}
+    if Job.objects.filter(pk=job.pk, state=State.QUEUED).update(**ending):
+        uploads.discard_uploads(keys=job.arguments["uploads"])
+    unfinished_jobs().filter(pk=job.pk).update(**ending)
+
+
+def requeue_interrupted_jobs() -> None:
+    """Call it while no job runs: at the start, and after the job process has died."""
+    with transaction.atomic():
+        DBTaskResult.objects.all().delete()
+        unfinished_jobs().filter(attempts__gte=MAX_ATTEMPTS).update(
+            state=State.FAILED,
+            finished_at=timezone.now(),
+            message=f"This was interrupted {MAX_ATTEMPTS} times. Unless the server was stopped each time, "
+            "the machine probably ran out of memory: try smaller files.",
+        )
+        unfinished_jobs().update(state=State.QUEUED, stage="", done=0, total=None)
+        for key in unfinished_jobs().order_by("pk").values_list("pk", flat=True):
+            run_job.enqueue(key)
+    discard_abandoned_uploads()
+
+
+def discard_abandoned_uploads() -> None:
+    needed = {key for job in unfinished_jobs() for key in job.arguments["uploads"]}
+    uploads.discard_uploads(keys=uploads.old_uploads() - needed)
+
+
+def _start(study: Study, actor: str, kind: str, **arguments: Any) -> Job:
+    discard_abandoned_uploads()
+    with transaction.atomic():
+        # A button pressed twice starts one job.
+        for job in unfinished_jobs().filter(study=study, kind=kind):
+            if arguments["uploads"] and job.arguments["uploads"] == arguments["uploads"]:
+                return job
+        for key in arguments["uploads"]:
+            uploads.upload_folder(study=study, key=key)
+        job = Job.objects.create(study=study, actor=actor, kind=kind, arguments=arguments)
+        run_job.enqueue(job.pk)
+    return job

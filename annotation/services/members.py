@@ -1,0 +1,124 @@
+"""Who belongs to a study, and the one-time invitations that bring people in."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from analysis.errors import InputError
+from annotation.models import Invitation, Membership, Study
+from annotation.selectors.access import Role, allows, studies_of
+from annotation.services import accounts, jobs, uploads
+from annotation.services.audit import record_event
+from annotation.services.studies import create_study, delete_study
+from sensesurvey.installation import public_url
+
+INVITATION_DAYS = 7
+
+
+def create_own_study(*, user: User, name: str, task: str = "clusters") -> Study:
+    with transaction.atomic():
+        study = create_study(name=name, task=task)
+        Membership.objects.create(study=study, user=user, role=Role.OWNER)
+        record_event(subject=study, actor=user.username, action="made the study")
+    return study
+
+
+def delete_own_study(*, study: Study, actor: str) -> None:
+    """Delete a study with the files that wait for it."""
+    if jobs.unfinished_jobs().filter(study=study).exists():
+        raise InputError("A job is at work on this study. Stop it, or wait for it to end.")
+    waiting = uploads.uploads_of(study=study)
+    delete_study(study=study, actor=actor)
+    uploads.discard_uploads(keys=waiting)
+
+
+def list_members(*, study: Study) -> list[Membership]:
+    """With the administrator, where a command made the study and so gave it no owner."""
+    members = list(study.memberships.select_related("user").order_by("user__username"))
+    if any(member.role == Role.OWNER for member in members):
+        return members
+    return [
+        Membership(study=study, user=user, role=Role.OWNER) for user in User.objects.filter(is_superuser=True)
+    ]
+
+
+def set_role(*, study: Study, name: str, role: str | None, actor: str) -> None:
+    """Add a person by their user name, or change their role. None removes them."""
+    user = accounts.find_user(name=name)
+    if user is None or (role and not user.is_active):
+        raise InputError(f"No account is named {name!r}. Check the spelling, or send an invitation link.")
+    with transaction.atomic():
+        # Two owners who remove each other at once must not both succeed.
+        Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+        for member in list_members(study=study):
+            if member.pk is None:
+                member.save()
+        if role:
+            study.memberships.update_or_create(user=user, defaults={"role": role})
+        else:
+            study.memberships.filter(user=user).delete()
+        if not study.memberships.filter(role=Role.OWNER).exists():
+            raise InputError("A study needs an owner. Make someone else an owner first.")
+        if role != Role.OWNER:
+            # Or they could let themselves back in.
+            study.invitations.filter(invited_by=user).delete()
+        detail = f"{user.username}: {role}" if role else user.username
+        record_event(
+            subject=study, actor=actor, action="set a role" if role else "removed a member", detail=detail
+        )
+
+
+def invite_researcher(*, by: User, study: Study | None = None, role: str = "") -> str:
+    """A link that works once. Only its hash is stored. Only the administrator's links can make an account."""
+    token = secrets.token_hex(16)
+    Invitation.objects.create(digest=_digest(token), study=study, role=role, invited_by=by)
+    return public_url(reverse("workspace:invitation", args=[token]))
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    since = timezone.now() - timedelta(days=INVITATION_DAYS)
+    invitations = Invitation.objects.filter(created_at__gt=since, invited_by__is_active=True)
+    return invitations.select_related("study", "invited_by").order_by("pk")
+
+
+def find_invitation(*, token: str) -> Invitation | None:
+    return open_invitations().filter(digest=_digest(token)).first()
+
+
+def revoke_invitation(*, study: Study | None, key: int) -> None:
+    Invitation.objects.filter(study=study, pk=key).delete()
+
+
+def accept_invitation(*, invitation: Invitation, user: User) -> None:
+    """It never lowers a role that the person has already."""
+    with transaction.atomic():
+        if not open_invitations().filter(pk=invitation.pk).delete()[0]:
+            raise InputError("This invitation has been used. Ask for a new one.")
+        if study := invitation.study:
+            held = studies_of(user=user).filter(pk=study.pk).values_list("role", flat=True).first()  # type: ignore[misc]
+            if not allows(held, invitation.role):
+                set_role(
+                    study=study,
+                    name=user.username,
+                    role=invitation.role,
+                    actor=invitation.invited_by.username,
+                )
+
+
+def accept_as_newcomer(*, invitation: Invitation, name: str, password: str) -> User:
+    if not invitation.invited_by.is_superuser:
+        raise InputError("Only the administrator's invitations make an account. Ask them for one.")
+    with transaction.atomic():
+        user = accounts.create_account(name=name, password=password)
+        accept_invitation(invitation=invitation, user=user)
+    return user
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

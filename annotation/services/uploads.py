@@ -1,0 +1,58 @@
+"""Files that wait for a job. Each upload is a folder, named by a key, with a numbered folder for each file."""
+
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage
+
+from analysis.errors import InputError
+from annotation.models import Study
+
+KEPT_SECONDS = 24 * 3600
+# Leaves room for four bytes a letter in a file system's 255.
+_NAME_CHARACTERS = 60
+
+
+def store_upload(*, study: Study, files: Sequence[File]) -> str:
+    """Keep files under their own names, which messages quote and whose endings tell their kind."""
+    key = f"{study.pk}-{secrets.token_hex(8)}"
+    storage = FileSystemStorage(_root() / key)
+    for number, file in enumerate(files):
+        name = re.sub(r"[^\w .()+-]", "_", file.name or "")[-_NAME_CHARACTERS:].strip(". ")
+        storage.save(f"{number:04}/{name or 'file'}", file)
+    return key
+
+
+def upload_folder(*, study: Study, key: str) -> Path:
+    if not re.fullmatch(rf"{study.pk}-[0-9a-f]{{16}}", key) or not (_root() / key).is_dir():
+        raise InputError("These files have been read already, or waited for over a day. Upload them again.")
+    return _root() / key
+
+
+def upload_paths(*, study: Study, key: str) -> list[Path]:
+    return sorted(upload_folder(study=study, key=key).glob("*/*"))
+
+
+def discard_uploads(*, keys: Iterable[str]) -> None:
+    for key in keys:
+        shutil.rmtree(_root() / key, ignore_errors=True)
+
+
+def uploads_of(*, study: Study) -> list[str]:
+    return [folder.name for folder in _root().glob(f"{study.pk}-*")]
+
+
+def old_uploads() -> set[str]:
+    return {
+        folder.name for folder in _root().glob("*") if folder.stat().st_mtime < time.time() - KEPT_SECONDS
+    }
+
+
+def _root() -> Path:
+    return Path(settings.MEDIA_ROOT) / "uploads"

@@ -1,0 +1,86 @@
+// Copy buttons, live progress and the draw form's figures. Every page works without them.
+"use strict";
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+async function fetchPage(address, options) {
+  const response = await fetch(address, options);
+  if (!response.ok) throw new Error(response.statusText);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+// Puts the fresh copy of an element in its place, unless that would take the focus away.
+function renew(element, page) {
+  const fresh = page.getElementById(element.id);
+  if (!fresh || element.contains(document.activeElement)) return;
+  if (fresh.innerHTML !== element.innerHTML) element.replaceChildren(...fresh.childNodes);
+}
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.getElementById(button.dataset.copy);
+  source.select();
+  // Browsers keep the clipboard from pages on plain HTTP, as on a classroom's network.
+  const copied = await Promise.resolve(navigator.clipboard?.writeText(source.value) ?? Promise.reject()).then(
+    () => true,
+    () => document.execCommand("copy"),
+  );
+  const label = (button.dataset.label ??= button.textContent);
+  button.textContent = copied ? "Copied" : "Press Ctrl+C";
+  if (copied) button.focus();
+  setTimeout(() => (button.textContent = label), 2000);
+});
+
+// An element with data-live="SECONDS" is kept fresh. Once the server leaves that out, the page loads anew.
+function keepLive(element) {
+  const control = document.getElementById("live-switch");
+  const later = () => setTimeout(poll, element.dataset.live * 1000);
+  async function poll() {
+    if (document.hidden || control?.checked === false) return later();
+    try {
+      const page = await fetchPage(location.href);
+      if (!page.getElementById(element.id)?.dataset.live) return location.replace(location.href.split("#")[0]);
+      renew(element, page);
+    } catch {
+      // The server may be restarting.
+    }
+    later();
+  }
+  later();
+}
+
+// A form with data-figures="ID" asks for that element anew as it is filled in.
+function keepFigures(form) {
+  let timer, request;
+  async function ask() {
+    request?.abort();
+    request = new AbortController();
+    const body = new URLSearchParams(new FormData(form));
+    body.set("figures", "");
+    try {
+      const page = await fetchPage(location.href, { method: "POST", body, signal: request.signal });
+      renew(document.getElementById(form.dataset.figures), page);
+    } catch {
+      // A newer question has taken its place.
+    }
+  }
+  form.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(ask, 250);
+  });
+  if (form.querySelector("[data-pending]")) ask();
+}
+
+// A large upload takes a while, and a second press would start it again.
+for (const form of all("form[enctype]")) {
+  const button = form.querySelector("button");
+  const label = button.textContent;
+  form.addEventListener("submit", () => Object.assign(button, { disabled: true, textContent: "Uploading…" }));
+  addEventListener("pageshow", () => Object.assign(button, { disabled: false, textContent: label }));
+}
+
+all("[data-needs-script]").forEach((element) => (element.hidden = false));
+all("[data-without-script]").forEach((element) => (element.hidden = true));
+all("[data-live]").forEach(keepLive);
+all("form[data-figures]").forEach(keepFigures);

@@ -1,0 +1,119 @@
+"""What all of the researcher's pages share: the access check, the frame, and how a mistake is shown."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from io import BytesIO
+from typing import IO, Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
+from django.core.paginator import Page, Paginator
+from django.forms import BaseForm
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import cache_control
+
+from analysis.errors import InputError
+from annotation.models import Round, Study
+from annotation.selectors.access import Forbidden, Role, allows, find_study
+from annotation.tasks import get_task
+
+View = Callable[..., HttpResponseBase]
+PAGE_ROWS = 50
+
+
+class Request(HttpRequest):
+    """A signed-in researcher's request. `frame` is what every template of a study is given."""
+
+    user: User
+    frame: dict[str, Any]
+
+
+def account_page(view: View) -> View:
+    """For anyone who is signed in. No cache may keep the page, as a shared computer would show it again."""
+
+    @wraps(view)
+    def checked(request: Request, **arguments: Any) -> HttpResponseBase:
+        # PostgreSQL fails on a NUL in any text that it is given.
+        if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            raise Http404
+        try:
+            return view(request, **arguments)
+        except ObjectDoesNotExist:
+            raise Http404 from None
+        except Forbidden as error:
+            raise PermissionDenied(str(error)) from None
+
+    return cache_control(private=True, no_store=True)(login_required(checked))
+
+
+def study_page(needs: str) -> Callable[[View], View]:
+    """For members with at least that role. The view gets the `study`, or the `round` if the address names one."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(
+            request: Request, study: str, round: str | None = None, **arguments: Any
+        ) -> HttpResponseBase:
+            found, role = find_study(user=request.user, name=study, needs=needs)
+            request.frame = {
+                "study": found,
+                "task": get_task(found.task),
+                "role": role,
+                "can_edit": allows(role, Role.COLLABORATOR),
+                "is_owner": allows(role, Role.OWNER),
+            }
+            if round is None:
+                return view(request, found, **arguments)
+            request.frame["round"] = found.rounds.get(name=round)
+            return view(request, request.frame["round"], **arguments)
+
+        return account_page(checked)
+
+    return decorate
+
+
+def show(
+    request: HttpRequest, template: str, context: dict[str, Any] | None = None, status: int = 200
+) -> HttpResponse:
+    return render(request, template, getattr(request, "frame", {}) | (context or {}), status=status)
+
+
+def go(name: str, place: Study | Round, *arguments: Any) -> HttpResponse:
+    """Redirect to a page of a study or a round."""
+    names = [place.study.name, place.name] if isinstance(place, Round) else [place.name]
+    return redirect(f"workspace:{name}", *names, *arguments)
+
+
+@contextmanager
+def mistakes(target: BaseForm | HttpRequest) -> Iterator[None]:
+    """Put what a service refuses at the head of a form, or of the next page."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(target, BaseForm):
+            target.add_error(None, str(error))
+        else:
+            messages.error(target, str(error))
+
+
+def posted(request: HttpRequest) -> Any:
+    """A form's data, or None before it is sent."""
+    return request.POST if request.method == "POST" else None
+
+
+def paginate(request: HttpRequest, rows: Any, *, count: int | None = None, size: int = PAGE_ROWS) -> Page:
+    """Give `count` where it is known, to spare a query over every row."""
+    paginator = Paginator(rows, size)
+    if count is not None:
+        paginator.count = count
+    return paginator.get_page(request.GET.get("page"))
+
+
+def attachment(content: bytes | IO[bytes], name: str, media_type: str | None = None) -> FileResponse:
+    stream = BytesIO(content) if isinstance(content, bytes) else content
+    stream.seek(0)
+    return FileResponse(stream, as_attachment=True, filename=name, content_type=media_type)
