@@ -8,6 +8,8 @@ UNPACKED_BYTES = 4096 * MEGABYTE
 LINE_BYTES = 4 * MEGABYTE
 ROWS = 5_000_000
 COLUMNS = 16_384
+# Rows times columns.
+CELLS = 200_000_000
 # Lists and objects inside one another in a line of JSON.
 NESTING = 32
 
@@ -19,8 +21,13 @@ PICKLE_BYTES = 64 * MEGABYTE
 WORD_CHARACTERS = 200
 CLUSTER_WORDS = 10_000
 OTHER_CLUSTERS = 200
+# A cell that holds a list as Python or R prints one.
+LITERAL_CHARACTERS = 100_000
 # Different methods, periods, corpora or scores in one import: each makes a row or a column of a table.
 LABELS = 1000
+# One page holds all the pairs of a word's senses. WordNet's largest noun, "head", has 33.
+WORD_SENSES = 40
+GLOSS_CHARACTERS = 2000
 # A thesaurus has a row for each pair of words.
 THESAURUS_ROWS = 50_000_000
 
