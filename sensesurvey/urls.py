@@ -7,4 +7,5 @@ from sensesurvey.health import healthz
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
     path("", include("annotation.views.survey.urls")),
+    path("", include("annotation.views.workspace.urls")),
 ]

@@ -36,19 +36,23 @@ def find_user(*, name: str) -> User | None:
     return User.objects.filter(username=normalise_user_name(name)).first()
 
 
-def create_account(*, name: str, password: str | None) -> User:
-    """The first account is the administrator. One with no password signs in by link only."""
+def has_administrator() -> bool:
+    return User.objects.filter(is_superuser=True).exists()
+
+
+def create_account(*, name: str, password: str | None, guest: bool = False) -> User:
+    """The first account that is no `guest` is the administrator. With no password it signs in by link."""
     user = User(username=normalise_user_name(name))
     try:
         User._meta.get_field("username").clean(user.username, user)
     except ValidationError:
         raise InputError(
-            f"{name[:160]!r} can't be a user name. Use up to 150 letters, digits and @ . + - _, with no spaces."
+            f"{name[:160]!r} can't be a user name. Use up to 150 letters, digits and @.+-_, with no spaces."
         ) from None
     _choose_password(user, password)
     try:
         with transaction.atomic():
-            user.is_superuser = not User.objects.exists()
+            user.is_superuser = not guest and not has_administrator()
             user.save()
     except IntegrityError:
         raise InputError(f"The user name {user.username!r} is taken. Choose another.") from None
@@ -74,13 +78,13 @@ def set_active(*, user: User, active: bool) -> None:
 
 def first_account_link() -> str | None:
     """The link that makes the first account, for as long as there is none."""
-    if User.objects.exists():
+    if has_administrator():
         return None
     return public_url(reverse("workspace:first_account", args=[_first_account_token()]))
 
 
 def opens_first_account(*, token: str) -> bool:
-    return constant_time_compare(token, _first_account_token()) and not User.objects.exists()
+    return constant_time_compare(token, _first_account_token()) and not has_administrator()
 
 
 def create_first_account(*, token: str, name: str, password: str) -> User:

@@ -25,7 +25,7 @@ def is_configured() -> bool:
 
 
 def recipients(*, round: Round, reminder: bool) -> QuerySet[Annotator]:
-    """An invitation is for those who have had none. A reminder is for those who had one, and are not at work."""
+    """An invitation is for those who have had none; a reminder, for those who had one and are not at work."""
     if reminder:
         people = annotators_with_progress(round=round).filter(mailed_at__isnull=False)
         return people.filter(status__in=["invited", "stalled", "lapsed"]).exclude(email="")
@@ -52,7 +52,7 @@ def send_links(
     asked_at: datetime | None = None,
     progress: Progress = silent,
 ) -> str:
-    """Send each person their own link, and say how it went. No one who has had mail since `asked_at` gets more."""
+    """Send each person their own link, unless they have had mail since `asked_at`, and say how it went."""
     people = list(
         recipients(round=round, reminder=reminder).exclude(mailed_at__gte=asked_at or timezone.now())
     )
@@ -70,8 +70,8 @@ def send_links(
                 sent += 1
     except OSError as error:
         raise InputError(
-            f"The mail server {settings.EMAIL_HOST} failed after {sent} of {plural(len(people), kind)}: {error}. "
-            "Check SENSESURVEY_SMTP_URL, then send again."
+            f"The mail server {settings.EMAIL_HOST} failed after {sent} of {plural(len(people), kind)}: "
+            f"{error}. Check SENSESURVEY_SMTP_URL, then send again."
         ) from None
     finally:
         if sent:

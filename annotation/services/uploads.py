@@ -1,4 +1,4 @@
-"""Files that wait for a job. Each upload is a folder, named by a key, with a numbered folder for each file."""
+"""Files that wait for a job. An upload is a folder, named by a key, with a numbered folder a file."""
 
 import re
 import secrets

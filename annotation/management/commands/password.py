@@ -11,7 +11,7 @@ from annotation.services import accounts
 
 
 class Command(base.Command):
-    help = "Set a researcher's password, or make an account. The password is asked for, or read from standard input."
+    help = "Set a researcher's password, or make an account. It is asked for, or read from standard input."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user", metavar="USER")

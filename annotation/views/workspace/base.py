@@ -51,7 +51,7 @@ def account_page(view: View) -> View:
 
 
 def study_page(needs: str) -> Callable[[View], View]:
-    """For members with at least that role. The view gets the `study`, or the `round` if the address names one."""
+    """For members with at least that role. The view gets the study, or the round if the address has one."""
 
     def decorate(view: View) -> View:
         @wraps(view)
