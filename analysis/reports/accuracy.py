@@ -144,7 +144,8 @@ def accuracy_figure(rows: Sequence[Row]) -> Figure:
     measures = [column.measure for column in MAJORITY_COLUMNS]
     rows = [row for row in rows if row.measure in measures]
     overall = "; ".join(
-        f"{method_name(row.method)}, {row.period}: {cells.share(row.value)} {cells.interval(row.low, row.high)}"
+        f"{method_name(row.method)}, {row.period}: {cells.share(row.value)} "
+        f"{cells.interval(row.low, row.high)}"
         for row in rows
         if row.measure == measures[-1]
     )

@@ -6,11 +6,12 @@ import pandas as pd
 
 from analysis.reports import accuracy, cells, reliability, sensitivity
 from analysis.reports.cloud_sizes import cloud_sizes
+from analysis.reports.counts import counts_rows, counts_table
 from analysis.reports.document import Block, Document, Row, Text
 from analysis.reports.examples import cloud_figures, examples_table
 from analysis.reports.grids import ALL, without_repeats
 from analysis.reports.methods import methods_text
-from analysis.reports.rounds import Description, candidates_table, notices_for
+from analysis.reports.rounds import Description, notices_for
 from analysis.reports.sensitivity import Part
 from analysis.statistics import comparisons, questions
 from analysis.statistics.accuracy import accuracy_rows
@@ -62,8 +63,10 @@ def _parts(
         people = questions.annotator_rows(counted)
         yield [reliability.annotators_table(people)], people
     if description and description["items"]:
-        for table, rows in (candidates_table(description), cloud_sizes(description["items"])):
-            yield [table], rows
+        pool, items = description["pool"], description["items"]
+        yield [counts_table(pool, items)], counts_rows(pool, items)
+        table, rows = cloud_sizes(items)
+        yield [table], rows
 
 
 def _summary(selection: Selection) -> Part:
