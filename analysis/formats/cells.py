@@ -75,3 +75,18 @@ def guard_formula(text: str) -> str:
 def clean_guarded(text: str) -> str:
     """`clean`, for a cell that `guard_formula` may have written."""
     return clean(text[1:] if text[:1] == "'" and _FORMULA.match(text) else text)
+
+
+class Spellings:
+    """Catches one name typed in two ways, which would split its rows over two lines of every table."""
+
+    def __init__(self) -> None:
+        self.first: dict[str, tuple[str, str]] = {}
+
+    def check(self, name: str, place: str) -> None:
+        spelling, where = self.first.setdefault(fold(name), (name, place))
+        if spelling != name:
+            raise CellError(f"{quote(name)} is spelled {quote(spelling)} {where}. Spell it one way.")
+        if len(self.first) > limits.LABELS:
+            del self.first[fold(name)]
+            raise CellError(f"it has more than the limit of {limits.LABELS:,} different values.")

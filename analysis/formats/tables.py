@@ -46,10 +46,13 @@ class Table:
     def rows(self, progress: Progress = silent) -> Iterator[Row]:
         """The rows below the header that hold anything, each as wide as the header."""
         width = len(self.header)
+        most = limits.CELLS // width
         rows = dropwhile(lambda row: row[0] < self.header_line, self.grid.rows(progress))
         _, header = next(rows, (0, []))
         for row in rows:
             line, cells = row
+            if line > most:
+                raise FileError(self.path, line, f"it has more than the limit of {limits.CELLS:,} cells.")
             # Files that were joined end to end repeat their header.
             if cells == header:
                 continue
@@ -58,12 +61,10 @@ class Table:
             elif is_blank(cells):
                 continue
             elif not is_blank(cells[width:]) or (len(cells) == 1 and width > 2):
-                hint = (
-                    f" A cell that holds {self.grid.separator!r} needs quotes." if len(cells) > width else ""
-                )
-                self.faults.add(
-                    self.path, line, f"the header has {width} cells, and this row {len(cells)}.{hint}"
-                )
+                cause = f"the header has {width} cells, and this row {len(cells)}."
+                if len(cells) > width:
+                    cause += f" A cell that holds {self.grid.separator!r} needs quotes."
+                self.faults.add(self.path, line, cause)
             else:
                 yield line, cells[:width] + [""] * (width - len(cells))
 
@@ -85,7 +86,7 @@ def name_key(name: str) -> str:
 def match_columns(
     header: Sequence[str], columns: Sequence[Column], mapping: Mapping[str, str] | None = None
 ) -> dict[str, int]:
-    """The place of each column that the header has. `mapping` gives the file's name for ours, or "" for none."""
+    """The place of each column that the header has. `mapping` has the file's names; "" means none."""
     mapping = mapping or {}
     if unknown := set(mapping) - {column.name for column in columns}:
         ours = ", ".join(column.name for column in columns)
@@ -160,6 +161,9 @@ def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
     known = [len(keys & {name_key(cell) for cell in set(cells) if len(cell) < 100}) for cells in rows]
     if grid.sample[0][0] == 0:
         return known[0], 0
+    if grid.separator == ",":
+        # These are rows of another separator, whose lists of words happen to hold our names.
+        known = [0 if re.search(r"\S[\t;]", "".join(row)) else n for n, row in zip(known, rows, strict=True)]
     if max(known) >= 2:
         return max(known), known.index(max(known))
     # Titles and notes fill fewer cells than the table does, while a header fills all but an index's.
