@@ -244,7 +244,7 @@ def _yield_figure(tuning: Tuning, best: Cell) -> Figure:
         title="Accuracy against yield",
         description=(
             "Each threshold's weighted overall majority, with its 95% interval, against its estimated "
-            f"genuine senses. The recommended one, {best.name}, yields {cells.count(best.genuine_senses.value)}."
+            f"genuine senses. The recommended one yields {cells.count(best.genuine_senses.value)}."
         ),
         draw=partial(_draw_yield, tuning.grid, _grid_rows(tuning), best),
         inches=(6.3, max(3.4, 0.8 + 0.2 * len(_grid_rows(tuning)))),

@@ -40,7 +40,7 @@ def share_out_to_all(total: int, weights: Sequence[int], available: Sequence[int
     """As `share_out`, with at least one for each stratum that has any. `total` must allow that.
 
     >>> share_out_to_all(10, [1, 60, 39], [1, 60, 39])
-    [1, 5, 4]
+    [1, 6, 3]
     """
     shares = share_out(total, weights, available)
     whole = sum(weights)

@@ -20,7 +20,7 @@ def fit_margins(available: NDArray[Any], rows: Sequence[int], columns: Sequence[
 
     Row totals are always met. Column totals are met as nearly as the rows allow.
 
-    >>> fit_margins(np.array([[10, 10], [30, 30]]), rows=[2, 6], columns=[2, 6]).tolist()
+    >>> fit_margins(np.array([[10, 10], [30, 30]]), rows=[2, 6], columns=[2, 6]).round(9).tolist()
     [[0.5, 1.5], [1.5, 4.5]]
     """
     factors = np.ones(len(columns))

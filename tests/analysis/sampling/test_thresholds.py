@@ -1,0 +1,50 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis.errors import InputError
+from analysis.sampling.thresholds import Grid, Threshold, parse_thresholds, passes
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("s>0.4", [0, 0, 1]), ("s>=0.4", [0, 1, 1]), ("s<0.4", [1, 0, 0]), (" s <= .40 ", [1, 1, 0])],
+)
+def test_a_score_on_the_threshold_passes_only_with_an_equals_sign(text, expected):
+    assert [passes({"s": score}, parse_thresholds([text])) for score in (0, 0.4, 0.5)] == expected
+
+
+def test_every_threshold_must_pass_and_a_missing_score_fails():
+    both = parse_thresholds(["a>0", "b<1"])
+    scores = [{"a": 1, "b": 0}, {"a": 1, "b": 2}, {"a": 1}, {"a": 1, "b": None}, {"a": 1, "b": float("nan")}]
+    assert [passes(each, both) for each in scores] == [True, False, False, False, False]
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False), st.sampled_from(["<", "<=", ">", ">="]))
+def test_a_threshold_reads_back_from_its_name(value, sign):
+    threshold = Threshold("other nps", sign, value)
+    assert parse_thresholds([str(threshold)]) == [threshold]
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        (["nps"], "put it in quotes"),
+        (["nps=0.4"], "no threshold"),
+        (["0.1<nps<0.4"], "no threshold"),
+        (["nps>high"], "'high' in 'nps>high' is not a number"),
+        (["nps>nan"], "not a number"),
+        (["nps>0,35,0,4"], "decimals with a point"),
+        (["nps>" + ",".join(map(str, range(21)))], "20 thresholds"),
+        (["nps>1", "nps<3"], "Both grids"),
+        (["a>1", "b>1", "c>1"], "one score or for two"),
+    ],
+)
+def test_a_faulty_grid_is_explained(texts, message):
+    with pytest.raises(InputError, match=message):
+        Grid(texts)
+
+
+def test_a_decimal_comma_is_not_taken_for_one_threshold():
+    with pytest.raises(InputError, match="one number, with a decimal point"):
+        parse_thresholds(["nps>0,4"])
