@@ -33,6 +33,11 @@ class Sense(NamedTuple):
     # How often WordNet's makers saw it in their tagged texts.
     tagged: int
 
+    @property
+    def definition(self) -> str:
+        """The gloss without its examples."""
+        return self.gloss.partition('; "')[0]
+
 
 def spelling(word: str) -> str:
     """A word as WordNet's index spells it.

@@ -63,19 +63,21 @@ class Similarity:
     def closeness(self, thesaurus: Thesaurus, measure: Measure) -> Iterator[Closeness]:
         """Equation 2 of McCarthy et al. (2004), for each noun that has a neighbour in WordNet.
 
-        A neighbour that is no lemma, such as a plural, has the senses of its lemma.
+        A neighbour that is no lemma, such as a plural, has the senses of its lemma. One that is a form of
+        the word itself is left out, as it is equally close to every sense.
         """
         forms = {neighbour for neighbours in thesaurus.values() for neighbour, _ in neighbours}
         rows = {form: self.nouns.row(lemma) for form in forms if (lemma := self.nouns.entry(form))}
         usable = (
             (word, known)
             for word, neighbours in thesaurus.items()
-            if word in self.nouns and (known := [pair for pair in neighbours if pair[0] in rows])
+            if (own := self.nouns.row(word)) is not None
+            and (known := [pair for pair in neighbours if rows.get(pair[0], own) != own])
         )
         while batch := list(islice(usable, WORDS_AT_ONCE)):
-            own = [self.nouns.synsets(word) for word, _ in batch]
+            senses = [self.nouns.synsets(word) for word, _ in batch]
             columns = [np.array([rows[form] for form, _ in neighbours]) for _, neighbours in batch]
-            grids = list(zip(own, columns, strict=True))
+            grids = list(zip(senses, columns, strict=True))
             first = np.concatenate([np.repeat(synsets, len(row)) for synsets, row in grids])
             lemmas = np.concatenate([np.tile(row, len(synsets)) for synsets, row in grids])
             second, begins, lengths = self.nouns.lemma_synsets.take(lemmas)

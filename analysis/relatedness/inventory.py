@@ -1,0 +1,143 @@
+"""The words of a relatedness study and their senses: from a list of nouns, or from any dictionary."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from analysis import limits
+from analysis.candidates import CandidateRecord
+from analysis.formats.candidates import make_record
+from analysis.formats.cells import CellError, fold, parse_word
+from analysis.formats.faults import Faults, FileError, quote
+from analysis.formats.tables import WORD, Column, Table, column_names, open_table, read_rows, read_words
+from analysis.relatedness.options import NoPairs
+
+COLUMNS = [
+    WORD._replace(aliases=(*WORD.aliases, "headword")),
+    Column("gloss", ("definition", "meaning", "glosses", "definitions", "description", "def")),
+    Column("sense", ("sense_id", "sense_key", "sense_number", "id", "key", "number"), required=False),
+]
+# The candidates export of a relatedness study.
+EXPORTED = [Column("method"), Column("word"), Column("senses")]
+# "2. a long seat" would tell the judges which sense it is.
+NUMBERING = re.compile(r"^\(?\d{1,2}[a-z]?[.)]\s+")
+# Each sense's line and gloss, by its id.
+Senses = dict[str, tuple[int, str]]
+
+
+class _Exported(msgspec.Struct):
+    id: str
+    gloss: str
+
+
+class Entry(NamedTuple):
+    """`senses` holds an `id` and a `gloss` for each sense. `source` is wordnet or glosses."""
+
+    word: str
+    senses: list[dict[str, str]]
+    source: str
+
+
+def wordnet_entry(word: str) -> Entry:
+    from analysis.relatedness.rlists import find_lemma
+    from analysis.wordnet.nouns import load_nouns
+
+    nouns = load_nouns()
+    lemma = find_lemma(nouns, word)
+    senses = [{"id": sense.key, "gloss": sense.gloss} for sense in nouns.senses(lemma)]
+    return Entry(lemma.replace("_", " "), senses, "wordnet")
+
+
+def read_inventory(
+    paths: Sequence[Path], columns: Mapping[str, str] | None = None
+) -> Iterator[CandidateRecord]:
+    """A file with a column of glosses is a dictionary. Any other is a list of WordNet's nouns."""
+    faults = Faults()
+    for path in paths:
+        table = open_table(path, column_names([*COLUMNS, *EXPORTED], columns), Faults())
+        places = table.locate([column._replace(required=False) for column in COLUMNS], columns)
+        # A list without a header may well hold "definition".
+        if len(table.header) > 1 and "gloss" in places and len(table.grid.sample) > 1:
+            entries = _read_glosses(path, columns, faults)
+        elif {column.name for column in EXPORTED} <= set(table.header):
+            entries = _read_export(path, faults)
+        else:
+            entries = _read_nouns(table, places.get("word"), faults)
+        for word, senses, source in entries:
+            yield make_record(
+                method=source, period="", corpus="", word=word, scores={}, content={"senses": senses}
+            )
+    faults.check()
+
+
+def _read_nouns(table: Table, place: int | None, faults: Faults) -> Iterator[Entry]:
+    if place is None:
+        words = read_words(table.path)
+    else:
+        rows = {tuple(map(table.clean, cells)) for _, cells in table.rows()}
+        words = [table.clean(cells[place]) for _, cells in table.rows()]
+        # Taking WordNet's senses in place of the file's own would be a survey of something else.
+        if len(rows) >= 2 * len(set(words)) and rows:
+            cause = (
+                "each word has several rows, as in a dictionary, but no column is named gloss. Rename one."
+            )
+            raise FileError(table.path, table.header_line, cause)
+    for word in filter(None, words):
+        try:
+            yield wordnet_entry(word)
+        except NoPairs as error:
+            faults.add(table.path, None, str(error))
+
+
+def _read_glosses(path: Path, columns: Mapping[str, str] | None, faults: Faults) -> Iterator[Entry]:
+    words: dict[str, Senses] = defaultdict(dict)
+    for line, row in read_rows(path, COLUMNS, faults, mapping=columns):
+        try:
+            _add_sense(words[parse_word(row["word"])], line, row["sense"], row["gloss"])
+        except CellError as error:
+            faults.add(path, line, str(error))
+    for word, senses in words.items():
+        if len(senses) == 1:
+            ((line, _),) = senses.values()
+            faults.add(path, line, f"{quote(word)} has only one sense, so no pair to judge. Give each a row.")
+        yield _entry(word, senses, "glosses")
+
+
+def _read_export(path: Path, faults: Faults) -> Iterator[Entry]:
+    for line, row in read_rows(path, EXPORTED, faults):
+        senses: Senses = {}
+        try:
+            for sense in msgspec.json.decode(row["senses"], type=list[_Exported]):
+                _add_sense(senses, line, sense.id, sense.gloss)
+            if len(senses) < 2:
+                raise CellError("a word needs two senses or more.")
+            yield _entry(
+                parse_word(row["word"]), senses, "wordnet" if row["method"] == "wordnet" else "glosses"
+            )
+        except (CellError, msgspec.DecodeError) as error:
+            faults.add(path, line, str(error), "senses")
+
+
+def _entry(word: str, senses: Senses, source: str) -> Entry:
+    return Entry(word, [{"id": name, "gloss": gloss} for name, (_, gloss) in senses.items()], source)
+
+
+def _add_sense(senses: Senses, line: int, name: str, text: str) -> None:
+    """Without an id of its own, a sense goes by its place among the word's rows."""
+    gloss = NUMBERING.sub("", " ".join(text.split()))
+    if len(gloss) > limits.GLOSS_CHARACTERS:
+        raise CellError(f"the gloss is longer than the limit of {limits.GLOSS_CHARACTERS:,} characters.")
+    own = parse_word(name) if name else str(len(senses) + 1)
+    for other, (other_line, other_gloss) in senses.items():
+        if gloss == other_gloss and name in ("", other):
+            return  # A repeated row.
+        if gloss == other_gloss or fold(own) == fold(other):
+            shared = "gloss" if gloss == other_gloss else f"id {quote(own)}"
+            raise CellError(f"this sense has the same {shared} as the one on line {other_line}.")
+    if len(senses) == limits.WORD_SENSES:
+        raise CellError(f"the word has more than the limit of {limits.WORD_SENSES} senses.")
+    senses[own] = line, gloss

@@ -1,0 +1,163 @@
+"""Files of relatedness judgments: our own answers export, or judgments that were collected elsewhere."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.formats.cells import MISSING, CellError, fold, parse_number, parse_word
+from analysis.formats.faults import Faults, FileError, quote
+from analysis.formats.tables import WORD, Column, Table, column_names, name_key, open_table
+from analysis.relatedness.gold import Votes
+from analysis.relatedness.inventory import Entry, wordnet_entry
+from analysis.relatedness.options import DONT_KNOW, RELATED, UNRELATED, NoPairs
+
+COLUMNS = [
+    WORD,
+    Column("sense", ("sense_1", "sense_a", "first_sense", "sense_key", "key_1")),
+    Column("other_sense", ("sense_2", "sense_b", "second_sense", "other_sense_key", "key_2")),
+    Column("annotator", ("judge", "rater", "worker", "coder", "participant"), required=False),
+    Column(
+        "judgment", ("judgement", "answer", "label", "related", "response", "relatedness"), required=False
+    ),
+    *(Column(name, required=False) for name in ("item", "round", "status", "slots", "simulated")),
+]
+HEADER = [column.name for column in COLUMNS]
+# In a file with a column for each judge, these are no judges.
+ASIDES = re.compile(r"gloss|definition|comment|^notes?$|^id$|^pair|^(gold|majority|total|sum|mean|agreement)")
+SPELLINGS = {
+    RELATED: "related r yes y true 1",
+    UNRELATED: "unrelated notrelated u no n false 0",
+    DONT_KNOW: "dontknow donotknow dk ? unknown unsure notsure",
+}
+JUDGMENTS = {spelling: choice for choice, spellings in SPELLINGS.items() for spelling in spellings.split()}
+NAME_CHARACTERS = 100
+SENSE_NUMBER = re.compile(r"(?:.+#n#|#)?(\d{1,3})(?:\.0)?")
+
+
+def read_answers(path: Path, look_up: Callable[[str], Entry] | None = None) -> pd.DataFrame:
+    """A row for each pair and judge. The file has those rows too, or else a column for each judge.
+
+    With `look_up`, words and senses are checked against its entries, and take their spelling and order.
+    """
+    faults = Faults()
+    table = open_table(path, column_names(COLUMNS), faults)
+    name_pair, spell = _pair_namer(look_up), _speller()
+    rows, seen = [], {}
+    for line, row in _long_rows(table):
+        try:
+            if not (judgment := _parse_judgment(row["judgment"])) and row["status"] in ("", "counted"):
+                continue
+            if not row["annotator"]:
+                raise CellError("the judge is not named.")
+            row |= {"judgment": judgment, "annotator": spell(row["annotator"])}
+            if len(row["annotator"]) > NAME_CHARACTERS:
+                raise CellError(f"a judge's name can have {NAME_CHARACTERS} characters at most.")
+            if judgment:
+                row["word"], row["sense"], row["other_sense"] = name_pair(
+                    row["word"], row["sense"], row["other_sense"]
+                )
+            slots = parse_number(row["slots"]) if row["slots"] else 1
+        except (CellError, NoPairs) as error:
+            faults.add(path, line, str(error))
+            continue
+        # Another program's item may be a pair. Ours, which comes with its slots, is a word.
+        row["item"] = row["item"] if row["slots"] and row["item"] else row["word"]
+        key = tuple(row[name] for name in ("round", "item", "sense", "other_sense", "annotator", "status"))
+        if key not in seen:
+            seen[key] = line, judgment
+            rows.append(row | {"slots": slots})
+        elif seen[key][1] != judgment:
+            faults.add(
+                path, line, f"{quote(row['annotator'])} judged this pair otherwise on line {seen[key][0]}."
+            )
+    faults.check()
+    if not rows:
+        raise FileError(path, None, "it holds no judgments.")
+    return pd.DataFrame(rows, columns=HEADER)
+
+
+def read_votes(path: Path, look_up: Callable[[str], Entry] = wordnet_entry) -> tuple[Votes, bool]:
+    """The judgments of one round that count, and whether the file says that they are simulated."""
+    answers = read_answers(path, look_up)
+    if len(rounds := answers["round"].unique()) > 1:
+        raise FileError(
+            path, None, f"it holds the rounds {', '.join(map(quote, rounds[:20]))}. Give one at a time."
+        )
+    votes = Votes.of(answers)
+    if votes.table.empty:
+        raise FileError(path, None, " ".join(["no word has all its judgments.", *votes.selection.notes]))
+    return votes, bool((answers["simulated"] == "yes").any())
+
+
+def _long_rows(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
+    places = table.locate(COLUMNS)
+    judges = {}
+    if "annotator" not in places and "judgment" not in places:
+        judges = {
+            place: name
+            for place, name in enumerate(table.header)
+            if name and place not in places.values() and not ASIDES.search(name_key(name))
+        }
+    if not judges:
+        table.locate([column._replace(required=True) for column in COLUMNS[:5]])
+    for line, cells in table.rows():
+        row = dict.fromkeys(HEADER, "") | {name: table.clean(cells[place]) for name, place in places.items()}
+        row["status"], row["simulated"] = row["status"].lower(), row["simulated"].lower()
+        for place, name in judges.items():
+            yield line, row | {"annotator": name, "judgment": table.clean(cells[place])}
+        if not judges:
+            yield line, row
+
+
+@lru_cache
+def _parse_judgment(text: str) -> str:
+    """Empty where the judge was not asked."""
+    if text.lower() in MISSING:
+        return ""
+    if choice := JUDGMENTS.get(re.sub(r"[\s_'’]|(?<=[a-z])[-.]|(?<=\d)\.0$", "", text.lower())):
+        return choice
+    raise CellError(f"{quote(text)} is not a judgment. Write related, unrelated or don't know.")
+
+
+def _speller() -> Callable[[str], str]:
+    """A name that is typed in two ways is one name, spelled as it first came."""
+    first: dict[str, str] = {}
+    return cache(lambda name: first.setdefault(fold(name), parse_word(name)))
+
+
+def _pair_namer(look_up: Callable[[str], Entry] | None) -> Callable[[str, str, str], tuple[str, str, str]]:
+    entry_of = cache(look_up) if look_up else None
+    spell = _speller()
+
+    @cache
+    def name_pair(word: str, one: str, other: str) -> tuple[str, str, str]:
+        if not (word and one and other):
+            raise CellError("a judgment needs a word and two senses.")
+        if entry_of:
+            entry = entry_of(parse_word(word))
+            places = sorted(_find_sense(entry, name) for name in (one, other))
+            word, one, other = entry.word, *(entry.senses[place]["id"] for place in places)
+        else:
+            word = spell(word)
+            one, other = sorted([parse_word(one), parse_word(other)])
+        if one == other:
+            raise CellError(f"the sense {quote(one)} is paired with itself.")
+        return word, one, other
+
+    return name_pair
+
+
+def _find_sense(entry: Entry, name: str) -> int:
+    """By its id, or in WordNet by its number too."""
+    ids = [fold(sense["id"]) for sense in entry.senses]
+    if fold(name) in ids:
+        return ids.index(fold(name))
+    number = SENSE_NUMBER.fullmatch(name)
+    if entry.source == "wordnet" and number and 1 <= int(number[1]) <= len(ids):
+        return int(number[1]) - 1
+    known = ", ".join(sense["id"] for sense in entry.senses[:3]) + ", ..." * (len(ids) > 3)
+    numbers = f", or the numbers 1 to {len(ids)} of WordNet 3.0" if entry.source == "wordnet" else ""
+    raise CellError(f"{quote(entry.word)} has no sense {quote(name)}. Its senses are {known}{numbers}.")

@@ -1,0 +1,32 @@
+"""The choices of methods, thresholds and answers. Nothing here is slow to import."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from analysis.errors import InputError
+
+METHODS = ("jcn", "dist")
+NEIGHBOURS = 50
+# Where the tables of coarse-grained WSD cut each method's lists, unless told otherwise. On
+# Senseval-2 these two make the task equally hard.
+THRESHOLDS = {"jcn": 0.09, "dist": 0.9}
+# The thresholds that tables and figures run through.
+GRIDS = {
+    "jcn": (*(step / 100 for step in range(4, 21)), 0.25, 0.3, 0.5, 1.0),
+    "dist": tuple(step / 20 for step in range(-1, 20)),
+}
+ROW_FORMATS = ("json", "csv", "xlsx")
+
+RELATED, UNRELATED, DONT_KNOW = CHOICES = ("related", "unrelated", "dont_know")
+
+
+class NoPairs(InputError):
+    """A word is unknown, or has a single sense."""
+
+
+class Sources(NamedTuple):
+    """Neighbours come from a thesaurus file or from text. `ic` names a file of nltk's, or is "text"."""
+
+    thesaurus: Path | None = None
+    text: Path | None = None
+    ic: str | None = None

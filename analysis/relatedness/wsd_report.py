@@ -1,0 +1,184 @@
+"""The tables and figures of coarse-grained WSD."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from analysis.relatedness import resampling
+from analysis.relatedness.options import GRIDS, THRESHOLDS
+from analysis.relatedness.plots import threshold_axes
+from analysis.relatedness.wsd import BASELINE, Experiment, Hits
+from analysis.reports import cells
+from analysis.reports.document import Document, Figure, Row, Table
+from analysis.reports.figures import series_style
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+HEURISTICS = {
+    "semcor": "SemCor first sense",
+    "automatic": "Automatic first sense",
+    "upper_bound": "Test data's first sense",
+    BASELINE: "Random baseline",
+}
+
+
+def wsd_report(experiment: Experiment, thresholds: Mapping[str, float] = THRESHOLDS) -> Document:
+    document = Document("Coarse-grained word sense disambiguation")
+    cut = {
+        f"{method}>{thresholds[method]:g}": experiment.hits_above(method, thresholds[method])
+        for method in experiment.lists
+    }
+    _add_accuracy(document, experiment, experiment.fixed | cut)
+    references = {name: hits for name, hits in experiment.fixed.items() if name != "fine"}
+    if len(cut) > 1:
+        references |= [next(iter(cut.items()))]
+    if references:
+        _add_equal_baselines(document, experiment, references)
+    curves = {
+        method: [experiment.hits_above(method, step) for step in GRIDS[method]] for method in experiment.lists
+    }
+    for method, curve in curves.items():
+        _add_curve(document, experiment, method, curve)
+    document.blocks += [_by_threshold(experiment, curves), _by_baseline(experiment, curves)]
+    return document
+
+
+def _label(name: str) -> str:
+    return "Fine-grained" if name == "fine" else name.upper().replace(">", " > ")
+
+
+def _rows(table: str, name: str, hits: Hits, experiment: Experiment) -> list[Row]:
+    return [
+        resampling.share(counts, experiment.totals).row(table, name, "all", heuristic)
+        for heuristic, counts in hits.items()
+    ]
+
+
+def _add_accuracy(document: Document, experiment: Experiment, columns: dict[str, Hits]) -> None:
+    results = [_rows("wsd", name, hits, experiment) for name, hits in columns.items()]
+    document.rows += [row for rows in results for row in rows]
+    body = [[HEURISTICS[rows[0].measure], *map(_hit_cell, rows)] for rows in zip(*results, strict=True)]
+    notes = [*_describe_instances(document, experiment), resampling.INTERVALS]
+    header = ["Heuristic", *map(_label, columns)]
+    document.blocks.append(
+        Table("wsd", "Accuracy (hits) by how senses are related", header, body, notes=notes)
+    )
+
+
+def _hit_cell(row: Row) -> str:
+    hits = "" if row.count is None else f" ({row.count:,})"
+    return cells.lines(
+        cells.share(row.value, 2 if row.count is None else 1) + hits, cells.interval(row.low, row.high)
+    )
+
+
+def _describe_instances(document: Document, experiment: Experiment) -> list[str]:
+    key, gold, lemmas = experiment.key, experiment.gold, experiment.lemmas
+    counted = int(experiment.totals.sum())
+    left_out = sum(count for lemma, count in key.left_out.items() if not gold or lemma in gold.verdicts)
+    sizes = {"nouns": len(lemmas), "instances": counted, "left_out": left_out}
+    document.rows += [Row("summary", "all", "all", name, size) for name, size in sizes.items()]
+    notes = [
+        f"{cells.plural(counted, 'instance')} of {cells.plural(len(lemmas), 'noun')}. Left out, as no key of "
+        f"the noun itself remains: {cells.plural(left_out, 'instance')}."
+    ]
+    if key.unknown:
+        notes.append(f"Dropped, as WordNet 3.0 lacks them: {cells.plural(len(key.unknown), 'sense key')}.")
+    if gold:
+        notes.append("Every column is limited to the nouns of RS. A pair without a majority is not related.")
+        notes += gold.notes
+    if experiment.counts is None:
+        notes.append("SemCor's counts are those that come with WordNet.")
+    for heuristic, known in experiment.evidence.items():
+        if lacking := [lemma for lemma in lemmas if lemma not in known]:
+            named = cells.listing(lacking) if len(lacking) < 10 else cells.plural(len(lacking), "noun")
+            notes.append(f"{HEURISTICS[heuristic]}: with no data on {named}, it takes sense 1.")
+    return notes
+
+
+def _add_equal_baselines(document: Document, experiment: Experiment, references: dict[str, Hits]) -> None:
+    body = []
+    total = experiment.totals.sum()
+    for name, reference in references.items():
+        body.append([_label(name), *(cells.share(counts.sum() / total) for counts in reference.values())])
+        for method in experiment.lists:
+            if name.startswith(method):
+                continue
+            both = f"{method} vs {name}"
+            threshold = experiment.matching_threshold(method, reference)
+            note = "No threshold gives so low a baseline." if threshold is None else ""
+            document.rows.append(Row("equal_baselines", both, "all", "threshold", threshold, note=note))
+            if threshold is None:
+                body.append([f"{_label(method)}, matched", *[cells.UNDEFINED] * len(reference)])
+                continue
+            hits = experiment.hits_above(method, threshold)
+            rows = _rows("equal_baselines", both, hits, experiment)
+            document.rows += rows
+            line = [f"{_label(method)} > {threshold}, matched"]
+            for row in rows[:-1]:
+                gap, p = resampling.difference(hits[row.measure], reference[row.measure], experiment.totals)
+                document.rows.append(gap.row("equal_baselines", both, "all", f"{row.measure}_difference"))
+                document.rows.append(
+                    Row("equal_baselines", both, "all", f"{row.measure}_p", p, note=gap.note)
+                )
+                change = f"{cells.share(row.value)} ({cells.points(gap.value)})"
+                line.append(cells.lines(change, cells.interval(gap.low, gap.high)))
+            body.append([*line, cells.share(rows[-1].value)])
+    note = (
+        "A matched row has the loosest threshold whose baseline is not above that of the unmatched row "
+        "over it. Its difference from that row is in points, with a 95% interval from resampling words."
+    )
+    header = ["Senses related by", *(HEURISTICS[heuristic] for heuristic in reference)]
+    document.blocks.append(Table("equal_baselines", "Methods at equal baselines", header, body, notes=[note]))
+
+
+def _add_curve(document: Document, experiment: Experiment, method: str, curve: list[Hits]) -> None:
+    body = []
+    for threshold, hits in zip(GRIDS[method], curve, strict=True):
+        rows = _rows("wsd_thresholds", f"{method}>{threshold:g}", hits, experiment)
+        document.rows += rows
+        body.append([f"{threshold:g}", *(cells.share(row.value) for row in rows)])
+    header = ["Threshold", *(HEURISTICS[heuristic] for heuristic in curve[0])]
+    document.blocks.append(
+        Table(f"wsd_{method}", f"Accuracy at each threshold of {_label(method)}", header, body)
+    )
+
+
+def _percent(experiment: Experiment, curve: list[Hits], heuristic: str) -> list[float]:
+    return [100 * hits[heuristic].sum() / experiment.totals.sum() for hits in curve]
+
+
+def _by_threshold(experiment: Experiment, curves: dict[str, list[Hits]]) -> Figure:
+    def draw(figure: "matplotlib.figure.Figure") -> None:
+        for method, axes in threshold_axes(figure, list(curves), "Accuracy (%)").items():
+            for heuristic in curves[method][0]:
+                values = _percent(experiment, curves[method], heuristic)
+                style = series_style(list(HEURISTICS).index(heuristic))
+                axes.plot(GRIDS[method], values, markersize=3, label=HEURISTICS[heuristic], **style)
+            axes.set_ylim(0, 102)
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+
+    description = (
+        "The accuracy of each first sense, and the random baseline, against each method's threshold."
+    )
+    return Figure("accuracy_by_threshold", "Accuracy and baseline by threshold", description, draw)
+
+
+def _by_baseline(experiment: Experiment, curves: dict[str, list[Hits]]) -> Figure:
+    def draw(figure: "matplotlib.figure.Figure") -> None:
+        panels = figure.subplots(1, len(experiment.evidence), sharey=True)
+        series = curves | {name: [hits] for name, hits in experiment.fixed.items()}
+        for heuristic, axes in zip(experiment.evidence, panels, strict=True):
+            for index, (name, curve) in enumerate(series.items()):
+                style = series_style(index) | ({"markersize": 2.5} if name in curves else {"linestyle": ""})
+                points = (_percent(experiment, curve, measure) for measure in (BASELINE, heuristic))
+                axes.plot(*points, label=_label(name), **style)
+            axes.set(title=HEURISTICS[heuristic], xlabel="Random baseline (%)")
+            axes.grid()
+        panels[0].set_ylabel("Accuracy (%)")
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=len(series))
+
+    description = (
+        "Accuracy against the random baseline. At an equal baseline, the higher method is the better."
+    )
+    return Figure("accuracy_by_baseline", "Accuracy at equal baselines", description, draw)

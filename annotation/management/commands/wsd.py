@@ -1,0 +1,50 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from analysis.relatedness.options import THRESHOLDS
+from annotation.management.documents import DocumentCommand
+from annotation.management.senses import (
+    add_gold_arguments,
+    add_source_arguments,
+    judged_of,
+    sources_of,
+    threshold,
+)
+from annotation.services.senses import measure_disambiguation
+
+
+class Command(DocumentCommand):
+    help = "Measure what coarser senses do for first-sense disambiguation, on a Senseval answer key."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "key", type=Path, metavar="KEY", help="lines of a word, an instance and sense keys"
+        )
+        parser.add_argument(
+            "--semcor", type=Path, metavar="FILE", help="counts of senses; default: WordNet's own"
+        )
+        for method, default in THRESHOLDS.items():
+            told = f"the threshold of the {method.upper()} column; default: {default}"
+            parser.add_argument(f"--{method}", type=threshold, default=default, metavar="T", help=told)
+        parser.add_argument("--study", metavar="STUDY", help="with --round, adds RS and keeps to its nouns")
+        add_gold_arguments(parser)
+        add_source_arguments(parser)
+        self.add_document_arguments(parser)
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return bool(options["study"])
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.document_format(options)
+        with self.progress() as progress:
+            document = measure_disambiguation(
+                key=options["key"],
+                sources=sources_of(options),
+                sense_map=options["sense_map"],
+                semcor=options["semcor"],
+                judged=judged_of(options),
+                thresholds={method: options[method] for method in THRESHOLDS},
+                progress=progress,
+            )
+        self.write_document(document, options)

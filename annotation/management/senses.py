@@ -1,0 +1,52 @@
+"""What the commands on related senses share: where their neighbours and their judgments come from."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from analysis.errors import InputError
+from analysis.relatedness.options import Sources
+from annotation.models import Round
+from annotation.selectors.studies import get_round, get_study
+
+
+def threshold(text: str) -> float:
+    value = float(text.replace(",", "."))
+    if not math.isfinite(value):
+        raise ArgumentTypeError(f"{text!r} is not a number")
+    return value
+
+
+def add_source_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--thesaurus", type=Path, metavar="FILE", help="each noun's nearest neighbours, for DIST"
+    )
+    parser.add_argument(
+        "--text", type=Path, metavar="PATH", help="build the thesaurus from this corpus instead"
+    )
+    parser.add_argument(
+        "--ic",
+        metavar="NAME",
+        help="information content: a file of nltk's (default: ic-bnc), or `text` to count it",
+    )
+
+
+def sources_of(options: dict[str, Any]) -> Sources:
+    return Sources(options["thesaurus"], options["text"], options["ic"])
+
+
+def add_gold_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--round", metavar="R", help="the study's finished or imported round, which gives RS")
+    parser.add_argument(
+        "--judgments", type=Path, metavar="FILE", help="take RS from this file; needs no study"
+    )
+    parser.add_argument("--sense-map", type=Path, metavar="FILE", help="Senseval's sense groups, for SEGR")
+
+
+def judged_of(options: dict[str, Any]) -> Round | Path | None:
+    if bool(options["study"]) != bool(options["round"]) or options["study"] and options["judgments"]:
+        raise InputError("For a gold standard, give a study together with --round, or else --judgments FILE.")
+    if options["study"]:
+        return get_round(study=get_study(name=options["study"]), name=options["round"])
+    return options["judgments"]

@@ -1,0 +1,170 @@
+"""Relatedness judgments that were collected elsewhere, stored as a closed round."""
+
+import json
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from analysis.errors import InputError
+from analysis.formats.cells import fold
+from analysis.formats.text import file_hash
+from analysis.progress import Progress, silent
+from analysis.relatedness.options import NoPairs
+from analysis.reports.cells import plural
+from annotation.models import Annotator, Assignment, Item, Round, Slot, Study
+from annotation.selectors.exports import candidate_records
+from annotation.services.audit import record_event
+from annotation.services.rounds import delete_round
+from annotation.services.studies import clean_name, create_study
+from annotation.tasks import get_task
+from annotation.tasks.base import Answer, Display
+from annotation.tasks.relatedness import SenseRelatedness, pair_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.relatedness.inventory import Entry
+
+# One transaction's share. On SQLite everyone else waits for it.
+PAGES_AT_ONCE = 300
+
+
+class ImportedJudgments(NamedTuple):
+    round: Round
+    notes: list[str]
+
+    def describe(self) -> str:
+        return " ".join(self.notes)
+
+
+def import_judgments(
+    *, study_name: str, round_name: str, path: Path, actor: str, progress: Progress = silent
+) -> ImportedJudgments:
+    """Senses are those of the study's pool, and WordNet's for a word that it lacks. A new study is made."""
+    from analysis.relatedness.judgments import read_votes
+
+    study_name, round_name = clean_name(study_name), clean_name(round_name, of="round")
+    study = Study.objects.filter(name=study_name).first()
+    if study and study.task != SenseRelatedness.name:
+        raise InputError(
+            f"The study {study_name!r} has the task {study.task}, not relatedness. Choose another name."
+        )
+    look_up = _entries(study)
+    votes, simulated = read_votes(path, look_up)
+    table = votes.table
+    judges = sorted(table["annotator"].unique())
+    raters = table.groupby("word")["annotator"].nunique()
+    entries = [look_up(word) for word in raters.index]
+    counts = [plural(len(table), "judgment"), plural(len(judges), "judge"), plural(len(entries), "word")]
+    detail = "{} by {} on {}".format(*counts)
+    notes = [f"Imported {detail} as the closed round {round_name}.", *votes.selection.notes]
+    if any(entry.source == "wordnet" for entry in entries):
+        notes.append("Senses and their numbers are WordNet 3.0's.")
+    source = {"name": path.name.encode(errors="replace").decode(), "sha256": file_hash(path)}
+
+    round = _begin(
+        study or create_study(name=study_name, task=SenseRelatedness.name), round_name, judges, actor
+    )
+    try:
+        _store(round, entries, judges, table, progress)
+        # Words may have unequal numbers of judges, and each is complete with those that it has.
+        round.annotators_per_item = int(raters.min())
+        round.items_per_annotator = int(table.groupby("annotator")["word"].nunique().max())
+        round.state, round.opened_at, round.simulated = Round.State.CLOSED, timezone.now(), simulated
+        round.design |= {"inputs": [source], "notes": notes[1:]}
+        with transaction.atomic():
+            round.save()
+            record_event(
+                subject=round, actor=actor, action="imported", detail=f"{detail} from {source['name']}"
+            )
+    except BaseException:
+        delete_round(round=round, actor=actor)
+        raise
+    return ImportedJudgments(round, notes)
+
+
+def _entries(study: Study | None) -> Callable[[str], "Entry"]:
+    from analysis.relatedness.inventory import Entry, wordnet_entry
+
+    pool: dict[str, Entry] = {}
+    # Of a word that was imported twice, the later senses count.
+    for candidate in candidate_records(study=study) if study else ():
+        entry = Entry(candidate.word, json.loads(candidate.content)["senses"], candidate.method)
+        pool[candidate.word] = pool[fold(candidate.word)] = entry
+    sources = {entry.source for entry in pool.values()}
+
+    @cache
+    def look_up(word: str) -> Entry:
+        if entry := pool.get(word) or pool.get(fold(word.replace("_", " "))):
+            return entry
+        # Another dictionary's sense numbers must not be read as WordNet's.
+        if "glosses" in sources:
+            raise NoPairs(f"{word!r} is not in the study's pool. Import its glosses first.")
+        return wordnet_entry(word)
+
+    return look_up
+
+
+def _begin(study: Study, name: str, judges: list[str], actor: str) -> Round:
+    """Until it is whole, the round asks for more judges than there are, so no report counts any of it."""
+    for unfinished in study.rounds.filter(name=name, kind=Round.Kind.IMPORTED, state=Round.State.DRAFT):
+        delete_round(round=unfinished, actor=actor)
+    try:
+        with transaction.atomic():
+            return Round.objects.create(
+                study=study,
+                name=name,
+                kind=Round.Kind.IMPORTED,
+                seed=0,
+                annotators_per_item=len(judges) + 1,
+                items_per_annotator=1,
+                annotators_made=len(judges),
+                design={"strata": [], "packets": len(judges)},
+                wording=get_task(study.task).wording,
+            )
+    except IntegrityError:
+        raise InputError(
+            f"The study {study.name!r} already has a round named {name!r}. Choose another name."
+        ) from None
+
+
+def _store(
+    round: Round, entries: list["Entry"], judges: list[str], table: "pd.DataFrame", progress: Progress
+) -> None:
+    task, rng, now = get_task(round.study.task), random.Random(round.seed), timezone.now()
+    items, labels = {}, {}
+    for number, (word, senses, source) in enumerate(entries, 1):
+        shown, hidden = task.freeze(word=word, content={"senses": senses}, display=Display(), rng=rng)
+        items[word] = Item(round=round, number=number, method=source, word=word, shown=shown, hidden=hidden)
+        labels[word] = {sense["id"]: sense["label"] for sense in hidden["senses"]}
+    people = {judge: Annotator(round=round, pseudonym=judge, started_at=now) for judge in judges}
+    answers: dict[tuple[str, str], Answer] = defaultdict(dict)
+    for word, judge, one, other, choice in table[
+        ["word", "annotator", "sense", "other_sense", "judgment"]
+    ].values:
+        answers[word, judge][pair_name(labels[word][one], labels[word][other])] = choice
+
+    slots, pages = [], []
+    filled: Counter[str] = Counter()
+    for (word, judge), answer in answers.items():
+        item = items[word]
+        slots.append(Slot(round=round, item=item, index=filled[word]))
+        filled[word] += 1
+        place = {
+            "round": round,
+            "annotator": people[judge],
+            "item": item,
+            "slot": slots[-1],
+            "position": item.number,
+        }
+        pages.append(Assignment(**place, state=Assignment.State.ANSWERED, answer=answer))
+    for rows in (list(items.values()), list(people.values()), slots, pages):
+        for start in range(0, len(rows), PAGES_AT_ONCE):
+            type(rows[0]).objects.bulk_create(rows[start : start + PAGES_AT_ONCE])
+            progress(f"Storing {rows[0]._meta.verbose_name_plural}", start, len(rows))

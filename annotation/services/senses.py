@@ -1,0 +1,112 @@
+"""Related senses: RLISTs, methods against a gold standard, and coarse-grained WSD."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from analysis.errors import InputError
+from analysis.progress import Progress, silent
+from analysis.relatedness.options import THRESHOLDS, Sources
+from analysis.reports.document import Document
+from analysis.reports.rounds import SIMULATED
+from annotation.models import Round
+from annotation.selectors.frames import answers_frame
+from annotation.selectors.progress import round_progress
+from annotation.tasks.relatedness import SenseRelatedness
+
+if TYPE_CHECKING:
+    from analysis.relatedness.gold import Gold
+    from analysis.relatedness.listing import Listing
+    from analysis.wordnet.nouns import Nouns
+
+
+def relate_words(
+    *, words: Sequence[str] | None, method: str, sources: Sources, progress: Progress = silent
+) -> "Listing":
+    """With `words` at None, every noun that has several senses and, for DIST, neighbours."""
+    from analysis.relatedness.listing import Listing
+    from analysis.relatedness.rlists import find_lemma
+    from analysis.relatedness.sources import load_relater
+    from analysis.wordnet.nouns import load_nouns
+
+    nouns = load_nouns()
+    lemmas = nouns.polysemous() if words is None else list(dict.fromkeys(find_lemma(nouns, w) for w in words))
+    relater = load_relater(sources, progress)
+    notes = list(relater.notes)
+    if method == "dist":
+        covered = list(relater.neighbours(lemmas))
+        if not covered:
+            wanted = "any noun of WordNet" if words is None else " or ".join(map(repr, lemmas))
+            raise InputError(f"The thesaurus has no neighbours for {wanted}. JCN needs none.")
+        if words is None:
+            notes.append(
+                f"The thesaurus has {len(covered):,} of the {len(lemmas):,} nouns with several senses."
+            )
+            lemmas = covered
+    return Listing(relater.relate(lemmas, method), nouns, method, notes)
+
+
+def evaluate_methods(
+    *, judged: Round | Path, sources: Sources, sense_map: Path | None = None, progress: Progress = silent
+) -> Document:
+    """`judged` is a finished round, or a file of judgments."""
+    from analysis.relatedness.evaluation import evaluation_report
+    from analysis.relatedness.senseval import read_sense_map
+    from analysis.relatedness.sources import load_relater
+    from analysis.wordnet.nouns import load_nouns
+
+    gold, notices = _gold(judged, load_nouns())
+    groups = read_sense_map(sense_map) if sense_map else None
+    relater = load_relater(sources, progress)
+    document = evaluation_report(gold, relater, groups)
+    document.notices += [*notices, *relater.notes]
+    return document
+
+
+def measure_disambiguation(
+    *,
+    key: Path,
+    sources: Sources,
+    sense_map: Path | None = None,
+    semcor: Path | None = None,
+    judged: Round | Path | None = None,
+    thresholds: Mapping[str, float] = THRESHOLDS,
+    progress: Progress = silent,
+) -> Document:
+    from analysis.relatedness.senseval import read_answer_key, read_sense_counts, read_sense_map
+    from analysis.relatedness.sources import load_relater
+    from analysis.relatedness.wsd import Experiment
+    from analysis.relatedness.wsd_report import wsd_report
+    from analysis.wordnet.nouns import load_nouns
+
+    nouns = load_nouns()
+    gold, notices = _gold(judged, nouns) if judged else (None, [])
+    experiment = Experiment(
+        key=read_answer_key(key, nouns),
+        groups=read_sense_map(sense_map) if sense_map else None,
+        counts=read_sense_counts(semcor, nouns) if semcor else None,
+        gold=gold,
+        relater=load_relater(sources, progress),
+    )
+    document = wsd_report(experiment, thresholds)
+    document.notices += [*notices, *experiment.relater.notes]
+    return document
+
+
+def _gold(judged: Round | Path, nouns: "Nouns") -> tuple["Gold", list[str]]:
+    """RS, and the notice that every report on it must carry."""
+    from analysis.relatedness.gold import Gold, Votes
+    from analysis.relatedness.judgments import read_votes
+
+    if isinstance(judged, Path):
+        votes, simulated = read_votes(judged)
+    elif judged.study.task != SenseRelatedness.name:
+        raise InputError(f"The study {judged.study.name!r} is not one of sense relatedness.")
+    elif judged.state != Round.State.CLOSED and not (state := round_progress(round=judged)).finished:
+        raise InputError(
+            f"Round {judged.name!r} is not finished: {state.complete_items} of its {state.items} words "
+            "have all their judges. Wait for the rest, or close the round to go on with those."
+        )
+    else:
+        votes, simulated = Votes.of(answers_frame(round=judged)), judged.simulated
+    return Gold.of(votes, nouns), [SIMULATED] if simulated else []

@@ -1,0 +1,104 @@
+"""Sense relatedness (McCarthy 2006): are these two senses of a word related?"""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, product
+from pathlib import Path
+from string import ascii_uppercase
+from typing import TYPE_CHECKING
+
+from analysis.candidates import CandidateRecord
+from analysis.progress import Progress
+from analysis.relatedness.options import CHOICES, DONT_KNOW
+from analysis.reports.document import Document
+from annotation.tasks.base import Answer, Display, Json, Question, Task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Made-up ids: A to Z, then AA and on. They are dealt out after the shuffle.
+LABELS = [*ascii_uppercase, *map("".join, product(ascii_uppercase, repeat=2))]
+
+
+def pair_name(one: str, other: str) -> str:
+    """The name of the question on the senses with these labels."""
+    return f"{one}-{other}" if (len(one), one) < (len(other), other) else f"{other}-{one}"
+
+
+class SenseRelatedness(Task):
+    name = "relatedness"
+    title = "Sense relatedness"
+    template = "survey/relatedness.html"
+    file_help = (
+        "A list of English nouns, one a line, whose senses come from WordNet. Or a table from any "
+        "dictionary, with a row for each sense and the columns word and gloss."
+    )
+    wording = {
+        "title": "Which meanings of a word are related?",
+        "instructions": (
+            "A word can have several meanings. Some are related, like a newspaper that you read and the "
+            "newspaper that employs its writers. Others just share a spelling, like a bat that flies and a "
+            "bat that hits a ball.\n\n"
+            "Each page shows one word, and all its meanings in pairs. Go by your own sense of the language, "
+            "and take each pair by itself: two meanings can both be related to a third, and not to each "
+            "other. If you do not understand a meaning, choose “Don’t know”.\n\n"
+            "Your choices are saved as you go, so you can stop in the middle of a page."
+        ),
+        "question": "Are these two meanings related?",
+    }
+    answer_columns = ("sense", "other_sense", "judgment")
+    abstention = DONT_KNOW
+    # Sixteen pairs, the mean of Senseval-2's nouns, at eight seconds each.
+    seconds_per_item = 130
+
+    def read(
+        self, *, paths: Sequence[Path], columns: Mapping[str, str] | None, progress: Progress
+    ) -> Iterator[CandidateRecord]:
+        from analysis.relatedness.inventory import read_inventory
+
+        return read_inventory(paths, columns)
+
+    def freeze(self, *, word: str, content: Json, display: Display, rng: random.Random) -> tuple[Json, Json]:
+        senses = content["senses"]
+        labels = dict(zip(rng.sample(range(len(senses)), len(senses)), LABELS, strict=False))
+        shown = [{"label": label, "gloss": senses[place]["gloss"]} for place, label in labels.items()]
+        hidden = [{"label": labels[place], "id": sense["id"]} for place, sense in enumerate(senses)]
+        return {"word": word, "senses": shown}, {"senses": hidden}
+
+    def questions(self, shown: Json) -> list[Question]:
+        return [Question(name, CHOICES) for name, _, _ in _pairs(shown["senses"])]
+
+    def rows(self, *, hidden: Json, answer: Answer) -> list[Json]:
+        """A row for each pair, its senses in the dictionary's order. A skip or practice has one empty row."""
+        return [
+            {"sense": one["id"], "other_sense": other["id"], "judgment": answer[name]}
+            for name, one, other in _pairs(hidden.get("senses", []))
+            if name in answer
+        ] or [{}]
+
+    def report(self, answers: "pd.DataFrame", description: Json | None) -> Document:
+        from analysis.relatedness.report import relatedness_report
+
+        place = f": {description['study']}, round {description['round']}" if description else ""
+        return relatedness_report(answers, self.title + place)
+
+    def steps(self, wording: Json) -> list[Json]:
+        return [{"text": wording["question"]}]
+
+    def context(self, *, wording: Json, shown: Json, chosen: Answer, missing: Sequence[str]) -> Json:
+        senses, lacking = [_split_gloss(sense) for sense in shown["senses"]], set(missing)
+        pairs = [
+            {"name": name, "senses": both, "chosen": chosen.get(name), "missing": name in lacking}
+            for name, *both in _pairs(senses)
+        ]
+        return {"question": wording["question"], "pairs": pairs, "answered": len(chosen)}
+
+
+def _pairs(senses: Sequence[Json]) -> Iterator[tuple[str, Json, Json]]:
+    return ((pair_name(one["label"], other["label"]), one, other) for one, other in combinations(senses, 2))
+
+
+def _split_gloss(sense: Json) -> Json:
+    """WordNet's examples follow its definition, in quotes. The page sets them more lightly."""
+    definition, mark, examples = sense["gloss"].partition('; "')
+    return {"label": sense["label"], "definition": definition, "examples": mark[-1:] + examples}
