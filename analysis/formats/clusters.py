@@ -42,7 +42,8 @@ _BETWEEN_CLUSTERS = re.compile(r"##(?!#)")
 WEIGHT = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 _WEIGHTED_WORD = re.compile(rf"(.+):\s*({WEIGHT})", re.DOTALL)
 DECIMAL_COMMA = re.compile(r"(:\s?-?\d+),(\d+(?:[eE][+-]?\d+)?)(?=\s|,|$)")
-_TIME = re.compile(r"\d\d?:\d\d")
+_TIME = re.compile(r"[0-9]{1,2}:[0-9]{2}")
+_STARTS_WITH_TIME = re.compile(_TIME.pattern.encode()).match
 _R_VECTOR = re.compile(r'c\((".*")\)', re.DOTALL)
 _LITERAL = re.compile(r"""[\[({][\s\[(]*["'\]}]|c\(\"""")
 
@@ -81,21 +82,23 @@ def _encode_clean(field: Field, depth: int) -> msgspec.Raw | None:
     return None
 
 
-def _as_json(text: str, depth: int) -> str:
+def _as_json(text: str, depth: int) -> bytes:
     """A cell in the usual form, rewritten as JSON; or nothing, if it needs a closer look."""
-    text = text.replace(", ", ",")
-    clusters = text.replace(" ##", "##").replace("## ", "##").split("##") if depth == 2 else [text]
-    if any(mark in text for mark in '"\\[({' + _OTHER_COMMAS) or "###" in text:
-        return ""
-    if any("," not in cluster or "##" in cluster for cluster in clusters):
-        return ""
-    if ":" not in text:
-        lists = ['["' + cluster.replace(",", '","') + '"]' for cluster in clusters]
+    cell = text.encode()
+    if len(cell.translate(None, b'"\\[({;|')) < len(cell) or any(map(text.__contains__, _OTHER_COMMAS)):
+        return b""
+    if b"#" in cell and (depth == 1 or cell.count(b"#") != 2 * cell.count(b"##")):
+        return b""
+    clusters = [cluster.strip() for cluster in cell.replace(b", ", b",").split(b"##")]
+    if any(b" " in cluster and b"," not in cluster for cluster in clusters):
+        return b""
+    if b":" not in cell:
+        lists = b'["%b"]' % b'"]#["'.join(clusters).replace(b",", b'","')
+    elif not any(map(_STARTS_WITH_TIME, clusters)):
+        lists = b'[["%b]]' % b']]#[["'.join(clusters).replace(b",", b'],["').replace(b":", b'",')
     else:
-        lists = ['[["' + cluster.replace(",", '],["').replace(":", '",') + "]]" for cluster in clusters]
-        if any(map(_TIME.match, clusters)):
-            return ""
-    return lists[0] if depth == 1 else f"[{','.join(lists)}]"
+        return b""
+    return lists if depth == 1 else b"[%b]" % lists.replace(b"#", b",")
 
 
 def _is_tidy(encoded: bytes) -> bool:

@@ -1,10 +1,9 @@
 from argparse import ArgumentParser
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from analysis.errors import InputError
-from analysis.reports.document import Document, Table
+from analysis.reports.document import Document
 from annotation.management import base
 from annotation.services.audit import COMMAND_LINE
 from annotation.tasks import TASKS
@@ -33,6 +32,7 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from analysis.reports import text
+        from analysis.reports.counts import counts_table
         from annotation.services.imports import import_files
 
         if bad := [pair for pair in options["column"] if "=" not in pair]:
@@ -47,17 +47,4 @@ class Command(base.Command):
                 progress=progress,
             )
         self.stdout.write(result.describe() + "\n\n")
-        self.stdout.write(text.write(Document("", blocks=[_counts_table(result.counts)])))
-
-
-def _counts_table(counts: list[dict[str, Any]]) -> Table:
-    labels = [name for name in ("method", "period", "corpus") if any(row[name] for row in counts)]
-    totals: Counter[str] = Counter()
-    for row in counts:
-        totals[row["method"]] += row["count"]
-    rows = [[*(row[name] for name in labels), f"{row['count']:,}"] for row in counts]
-    by_method = ", ".join(f"{method} {total:,}" for method, total in totals.items())
-    header = [*map(str.capitalize, labels), "Candidates"]
-    return Table(
-        "pool", "The pool", header, rows, len(labels), notes=[f"In all {totals.total():,}: {by_method}."]
-    )
+        self.stdout.write(text.write(Document("", blocks=[counts_table(result.counts)])))

@@ -1,0 +1,93 @@
+"""The speed and memory of importing a large pool in each format, and of reading a million judgments.
+
+Run `python -m benchmarks.importing`. An import's figures are for the whole command, start-up included.
+"""
+
+import argparse
+import gzip
+import random
+import shutil
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from analysis.formats.candidates import read_candidates
+from analysis.formats.judgments import read_judgments
+from analysis.formats.writers import write_candidates
+from benchmarks.agreement import write_judgments
+from benchmarks.harness import pools
+from benchmarks.harness.servers import Site
+
+TARGET = "target for 100,000: 4.5 CPU-s and 300 MB"
+
+
+def weighted(candidates):
+    rng = random.Random(1)
+    weights = sorted((round(rng.random(), 4) for _ in range(20)), reverse=True)
+    for candidate in candidates:
+        yield candidate | {
+            "cluster": list(zip(candidate["cluster"], weights, strict=False)),
+            "other_clusters": [
+                list(zip(other, weights, strict=False)) for other in candidate["other_clusters"]
+            ],
+        }
+
+
+def make_files(folder, count):
+    plain = pools.write_lines(folder / "words.jsonl", pools.make_candidates(count))
+    yield plain
+    with plain.open("rb") as source, gzip.open(folder / "words.jsonl.gz", "wb", compresslevel=1) as packed:
+        shutil.copyfileobj(source, packed)
+    yield folder / "words.jsonl.gz"
+    heavy = pools.write_lines(folder / "weights.jsonl", weighted(pools.make_candidates(count)))
+    yield heavy
+    for source, format in ((plain, "csv"), (heavy, "csv"), (plain, "xlsx")):
+        with source.with_suffix(f".{format}").open("wb") as stream:
+            write_candidates(stream, read_candidates([source]), format)
+        yield source.with_suffix(f".{format}")
+
+
+def time_import(site, path):
+    """CPU-seconds and peak megabytes."""
+    process = site.begin("import", "study", path)
+    seconds = peak = 0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            seconds, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
+        time.sleep(0.01)
+    if process.returncode:
+        sys.exit(process.stderr.read())
+    return f"{seconds:5.2f} CPU-s {peak / 1e6:5.0f} MB"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--candidates", type=int, default=100_000)
+    parser.add_argument("--judgments", type=int, default=1_000_000)
+    options = parser.parse_args()
+    print(f"{options.candidates:,} candidates of 20 words and five clusters of 15 ({TARGET})")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for path in make_files(folder, options.candidates):
+            site = Site(folder / "site")
+            print(
+                f"{path.name:16} {path.stat().st_size / 1e6:4.0f} MB file: {time_import(site, path)}",
+                flush=True,
+            )
+            if path.name == "words.jsonl":
+                print(f"{'the same file again':29}: {time_import(site, path)}")
+            shutil.rmtree(site.folder)
+        write_judgments(folder / "judgments.csv", options.judgments, annotators=200, k=5)
+        start = time.process_time()
+        rows = len(read_judgments(folder / "judgments.csv").frame)
+        print(
+            f"{rows:,} judgments are read in {time.process_time() - start:.2f} CPU-s (target for a million: 2)"
+        )
+
+
+if __name__ == "__main__":
+    main()
