@@ -12,6 +12,7 @@ import random
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,11 +37,14 @@ BANDS = [69, 36, 47, 198, 103, 162, 320, 165, 342]
 ACCURACIES = [0.45, 0.6, 0.3, 0.75, 0.9, 0.3, 0.3, 0.3, 0.2]
 
 
-def timed(label, work, target=""):
+def show_time(label, start, target=""):
+    print(f"  {label:<40}{1000 * (time.process_time() - start):>9,.0f} CPU-ms  {target}", flush=True)
+
+
+def timed(label, service, target="", **arguments):
     start = time.process_time()
-    result = work()
-    print(f"  {label:<52}{1000 * (time.process_time() - start):>9,.0f} CPU-ms  {target}", flush=True)
-    return result
+    service(**arguments)
+    show_time(label, start, target)
 
 
 def scored_candidates(count):
@@ -84,12 +88,11 @@ def speed_on_pool(path, count):
         "tuning": replace(TUNING, periods="early=11,late=39"),
     }
     for kind, request in requests.items():
-        options = {"study": study, "request": request}
-        timed(f"first preview of a {kind} round", lambda options=options: preview_round(**options))
-        timed("  each later one", lambda options=options: preview_round(**options), target)
+        timed(f"first preview of a {kind} round", preview_round, study=study, request=request)
+        timed("  each later one", preview_round, target, study=study, request=request)
+    draw = partial(draw_round, study=study, actor="benchmark", seed=1)
     for kind, request in requests.items():
-        options = {"study": study, "name": kind, "actor": "benchmark", "request": request, "seed": 1}
-        timed(f"draw a {kind} round", lambda options=options: draw_round(**options))
+        timed(f"draw a {kind} round", draw, name=kind, request=request)
 
     began = []
 
@@ -99,11 +102,8 @@ def speed_on_pool(path, count):
         return execute(sql, *others)
 
     with connection.execute_wrapper(watch):
-        options = {"study": study, "name": "large", "actor": "benchmark", "request": MainRequest(11_111)}
-        timed("draw a round of 100,000 slots", lambda: draw_round(**options))
-    print(
-        f"  {'  of which others wait to write':<52}{1000 * (time.process_time() - began[-1]):>9,.0f} CPU-ms  target: 1,000"
-    )
+        timed("draw a round of 100,000 slots", draw, name="large", request=MainRequest(11_111))
+    show_time("  of which others wait to write", began[-1], "target: 1,000")
     connection.close()
 
 

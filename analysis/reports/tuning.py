@@ -265,8 +265,13 @@ def _draw_yield(grid: Grid, rows: list[list[Cell]], best: Cell, figure: "matplot
         for cell in known:
             ends = 100 * np.array([cell.accuracy.low, cell.accuracy.high], dtype=float)
             axes.vlines(point(cell)[0], *ends, color=style["color"], linewidth=0.8, alpha=0.45)
+        # In a long row, numbers for every point would cover each other.
+        for cell in known if len(known) <= 5 else [known[0], known[-1]]:
+            side: dict[str, Any] = (
+                {"xytext": (-6, 6), "ha": "right"} if cell is known[0] else {"xytext": (6, 6)}
+            )
             number = grid.thresholds(cell.place)[0].number
-            axes.annotate(number, point(cell), xytext=(5, 5), textcoords="offset points", size=7)
+            axes.annotate(number, point(cell), textcoords="offset points", size=7, **side)
     ring = {"markersize": 13, "markerfacecolor": "none", "markeredgecolor": "black", "clip_on": False}
     axes.plot(*point(best), "o", label="Recommended", **ring)
     axes.set(xlabel="Estimated genuine senses", ylabel=_ACCURACY, ylim=(0, 100))

@@ -15,6 +15,8 @@ def draw_main(pool: Pool, *, methods: Sequence[str], per_method: int | None, see
 
     No `methods` stands for all of them, and no `per_method` for every candidate.
     """
+    if not pool.methods:
+        raise InputError(" ".join(["The pool has no candidate to draw.", *pool.reserved_notes()]))
     methods = sorted(set(methods or pool.methods))
     sample = Sample(notes=pool.reserved_notes(methods))
     for method in methods:

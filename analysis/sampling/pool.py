@@ -30,7 +30,7 @@ class Pool:
         frame = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
         frame["identity"] = pd.util.hash_array(frame.pop("fingerprint").to_numpy(), categorize=False)
         is_reserved = np.array([word.casefold() in reserved for word in frame["word"]], dtype=bool)
-        self._reserved = frame[is_reserved]
+        self._reserved = frame.loc[is_reserved, ["method", "word"]].to_numpy().tolist()
         labels = dict.fromkeys(("method", "period", "corpus"), "category")
         self.frame = frame[~is_reserved].astype({"id": "int64", **labels}).reset_index(drop=True)
         self.methods: dict[str, Rows] = self.split(np.arange(len(self.frame)), "method")
@@ -74,12 +74,13 @@ class Pool:
         """A simple random sample of the rows."""
         return rows[np.argsort(self.lots(rows, seed))[:count]] if count else rows[:0]
 
-    def reserved_notes(self, methods: Collection[str]) -> list[str]:
-        words = self._reserved["word"][self._reserved["method"].isin(methods)]
-        if words.empty:
+    def reserved_notes(self, methods: Collection[str] = ()) -> list[str]:
+        """What was left out of these methods, or of all."""
+        words = [word for method, word in self._reserved if not methods or method in methods]
+        if not words:
             return []
         return [
-            f"Left out, because the annotators' examples use the word: "
+            "Left out, because the annotators' examples use the word: "
             f"{cells.plural(len(words), 'candidate')} for {cells.listing(sorted(set(words)))}."
         ]
 

@@ -1,21 +1,18 @@
 """What a researcher is told about a round before anyone has judged it."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 from typing import Any
 
 from analysis.reports import cells
+from analysis.reports.cloud_sizes import cloud_sizes
 from analysis.reports.document import Block, Document, Row, Table, Text
 from analysis.reports.planning import gap_sentence
 from analysis.sampling.packets import Staffing
 from analysis.statistics import planning
 
 Json = Mapping[str, Any]
-
-# One method's clouds are this many times as large or as many as another's before we point it out.
-_TELLING_RATIO = 1.5
 
 
 def minutes_each(staffing: Staffing, seconds_per_item: float) -> int:
@@ -60,8 +57,6 @@ def round_summary(
         Text("design", "Design", [text for text in (people, outlook(design)) if text]),
         _strata_table(design),
     ]
-    if all("cloud" in item["shown"] for item in items):
-        blocks.append(_clouds_table(items))
     rows = [
         Row(
             "sample",
@@ -75,6 +70,10 @@ def round_summary(
         )
         for each in design["strata"]
     ]
+    if all("cloud" in item["shown"] for item in items):
+        table, cloud_rows = cloud_sizes(items)
+        blocks.append(table)
+        rows += cloud_rows
     return Document(title, blocks=blocks, rows=rows)
 
 
@@ -98,34 +97,3 @@ def _strata_table(design: Json) -> Table:
         rows.append(["all", *[""] * (len(labels) - 1), *totals])
     header = [*map(str.capitalize, labels), "Shared pool" if "paired" in design else "Pool", "Drawn"]
     return Table("sample", "Sample", header, rows, label_columns=len(labels))
-
-
-def _clouds_table(items: Sequence[Json]) -> Table:
-    shown_by_method = defaultdict(list)
-    for item in items:
-        shown_by_method[item["method"]].append(item["shown"])
-    header = ["Words in the cloud", "Other clouds", "Words in each other cloud"]
-    sizes = {
-        method: [
-            [len(each["cloud"]) for each in shown],
-            [len(each["others"]) for each in shown],
-            [len(other) for each in shown for other in each["others"]],
-        ]
-        for method, shown in sorted(shown_by_method.items())
-    }
-    notes = ["Means, with the range in brackets."]
-    means = [[fmean(counts or [0]) for counts in column] for column in zip(*sizes.values(), strict=True)]
-    if telling := [
-        title.lower()
-        for title, column in zip(header, means, strict=True)
-        if max(column) > _TELLING_RATIO * min(column)
-    ]:
-        notes.append(
-            f"The methods differ in their number of {cells.listing(telling)}, which may hint at the method."
-        )
-    rows = [[method, *map(_spread, columns)] for method, columns in sizes.items()]
-    return Table("clouds", "Clouds as annotators see them", ["Method", *header], rows, notes=notes)
-
-
-def _spread(counts: list[int]) -> str:
-    return f"{fmean(counts):.1f} ({cells.span(min(counts), max(counts))})" if counts else cells.UNDEFINED

@@ -37,8 +37,7 @@ class Cell(NamedTuple):
 
     @property
     def genuine_senses(self) -> Estimate:
-        value, low, high, se = (None if share is None else share * self.pool for share in self.accuracy[:4])
-        return Estimate(value, low, high, se, total=self.pool, note=self.accuracy.note)
+        return self.accuracy.scaled(self.pool)
 
 
 class Rival(NamedTuple):

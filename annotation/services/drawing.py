@@ -1,12 +1,12 @@
 """Drawing a round, and showing beforehand what a draw would give."""
 
-import json
 import random
 import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
 from django.db import IntegrityError, transaction
 
 from analysis.errors import InputError
@@ -21,6 +21,7 @@ from annotation.models import Batch, Item, Round, Slot, Study
 from annotation.selectors import sampling
 from annotation.selectors.studies import get_round
 from annotation.services.audit import record_event
+from annotation.services.insertion import insert_rows
 from annotation.services.studies import clean_name
 from annotation.tasks import get_task
 from annotation.tasks.base import Display, Task
@@ -60,6 +61,22 @@ class _Draw(NamedTuple):
     pool: "Pool"
     sample: "Sample"
     staffing: Staffing
+
+
+class _ItemRow(NamedTuple):
+    """An `Item`, with its JSON as text."""
+
+    number: int
+    candidate_id: int
+    method: str
+    period: str
+    corpus: str
+    word: str
+    scores: str
+    stratum: str
+    inclusion_probability: float
+    shown: str
+    hidden: str
 
 
 def preview_round(
@@ -124,10 +141,7 @@ def draw_round(
         examples=list(task.examples),
     )
     try:
-        with transaction.atomic():
-            _store(round, items, packets)
-            detail = f"{cells.plural(len(items), 'item')}, seed {seed}"
-            record_event(subject=round, actor=actor, action="drew", detail=detail)
+        _store(round, items, packets, actor)
     except IntegrityError:
         _check_unused(study, name)
         raise
@@ -163,48 +177,30 @@ def _draw(
     _check_count(annotators_per_item, "annotators for each item")
     _check_count(items_per_annotator, "items for each annotator")
     _check_count(request.size if isinstance(request, TuningRequest) else request.per_method, "items to draw")
-    batches = sampling.complete_batches(study=study)
+    batches = imported = sampling.complete_batches(study=study)
+    earlier = None
     if isinstance(request, TuningRequest) and request.top_up:
-        return _top_up(study, request, batches, annotators_per_item, items_per_annotator, seed, progress)
+        # Answers can be put together only if both rounds have one design and one pool.
+        earlier = get_round(study=study, name=request.top_up)
+        request = _inherit(request, earlier, annotators_per_item)
+        annotators_per_item = earlier.annotators_per_item
+        batches = [batch for batch in imported if batch.pk in earlier.design["batches"]]
 
     pool = sampling.read_pool(study=study, batches=batches, progress=progress)
-    if not pool.methods:
-        raise InputError(f"The study {study.name!r} has no candidate that can be drawn. Import some first.")
     if isinstance(request, TuningRequest):
-        taken = sampling.drawn_candidates(study=study) if request.confirm else ()
-        sample = draw_tuning(pool, request, seed=seed, taken=taken)
+        taken = sampling.drawn_candidates(study=study) if earlier or request.confirm else ()
+        strata = earlier.design["strata"] if earlier else ()
+        sample = draw_tuning(pool, request, seed=seed, taken=taken, earlier=strata)
     else:
         request = replace(request, per_method=request.per_method or task.per_method)
         draw = draw_paired if isinstance(request, PairedRequest) else draw_main
         sample = draw(pool, methods=request.methods, per_method=request.per_method, seed=seed)
-    return _Draw(
-        request, batches, pool, sample, _staff(task, sample, annotators_per_item, items_per_annotator)
-    )
-
-
-def _top_up(
-    study: Study,
-    request: TuningRequest,
-    batches: list[Batch],
-    annotators_per_item: int | None,
-    items_per_annotator: int | None,
-    seed: int,
-    progress: Progress,
-) -> _Draw:
-    """Answers can be pooled only if both rounds have one design and one pool."""
-    from analysis.sampling.bands import draw_tuning
-
-    earlier = get_round(study=study, name=request.top_up)
-    request = _inherit(request, earlier, annotators_per_item)
-    same = [batch for batch in batches if batch.pk in earlier.design["batches"]]
-    pool = sampling.read_pool(study=study, batches=same, progress=progress)
-    taken = sampling.drawn_candidates(study=study)
-    sample = draw_tuning(pool, request, seed=seed, taken=taken, earlier=earlier.design["strata"])
-    sample.details["earlier_rounds"] = [*earlier.design.get("earlier_rounds", []), earlier.name]
-    if len(same) < len(batches):
-        sample.notes.append(f"Candidates imported after {earlier.name} was drawn are left out.")
-    staffing = _staff(get_task(study.task), sample, earlier.annotators_per_item, items_per_annotator)
-    return _Draw(request, same, pool, sample, staffing)
+    if earlier:
+        sample.details["earlier_rounds"] = [*earlier.design.get("earlier_rounds", []), earlier.name]
+        if batches != imported:
+            sample.notes.append(f"Candidates imported after {earlier.name} was drawn are left out.")
+    staffing = _staff(task, sample, annotators_per_item, items_per_annotator)
+    return _Draw(request, batches, pool, sample, staffing)
 
 
 def _inherit(request: TuningRequest, earlier: Round, annotators_per_item: int | None) -> TuningRequest:
@@ -249,38 +245,35 @@ def _staff(
 
 def _make_items(
     task: Task, picks: Sequence["Pick"], display: Display, rng: random.Random, progress: Progress
-) -> list[Item]:
-    items: list[Item] = []
+) -> list[_ItemRow]:
+    items: list[_ItemRow] = []
+    with_sentences = set()
     candidates = sampling.read_candidates(ids=[pick.candidate for pick in picks])
     for pick, candidate in zip(picks, candidates, strict=True):
         shown, hidden = task.freeze(word=candidate.word, content=candidate.parsed, display=display, rng=rng)
-        item = Item(
+        if shown.get("sentences"):
+            with_sentences.add(candidate.method)
+        item = _ItemRow(
             number=len(items) + 1,
             candidate_id=candidate.pk,
             method=candidate.method,
             period=candidate.period,
             corpus=candidate.corpus,
             word=candidate.word,
-            scores=json.loads(candidate.scores),
+            scores=candidate.scores,
             stratum=pick.stratum,
             inclusion_probability=pick.probability,
-            shown=shown,
-            hidden=hidden,
+            shown=msgspec.json.encode(shown).decode(),
+            hidden=msgspec.json.encode(hidden).decode(),
         )
         items.append(item)
         progress("Making items", len(items), len(picks))
-    if display.sentences:
-        _check_sentences(items)
-    return items
-
-
-def _check_sentences(items: Sequence[Item]) -> None:
-    having = {item.method for item in items if item.shown.get("sentences")}
-    if lacking := sorted({item.method for item in items} - having):
+    if display.sentences and (lacking := sorted({item.method for item in items} - with_sentences)):
         raise InputError(
             f"The items of {cells.listing(lacking)} have no example sentences. A round can show sentences "
             "only if every method in it has them, or they would give the method away."
         )
+    return items
 
 
 def _design(draw: _Draw, display: Display) -> dict[str, Any]:
@@ -297,26 +290,20 @@ def _design(draw: _Draw, display: Display) -> dict[str, Any]:
     }
 
 
-def _store(round: Round, items: list[Item], packets: list[list[int]]) -> None:
-    round.save()
-    for item in items:
-        item.round = round
-    Item.objects.bulk_create(items, batch_size=1000)
-    filled = [0] * len(items)
-    slots = []
+def _store(round: Round, items: list[_ItemRow], packets: list[list[int]], actor: str) -> None:
+    """All that can be is worked out before the transaction, since on SQLite annotators wait for it."""
+    seats: list[list[tuple[int, int, int]]] = [[] for _ in items]
     for packet, members in enumerate(packets, start=1):
         for position, member in enumerate(members):
-            slots.append(
-                Slot(
-                    round_id=round.pk,
-                    item_id=items[member].pk,
-                    index=filled[member],
-                    packet=packet,
-                    position=position,
-                )
-            )
-            filled[member] += 1
-    Slot.objects.bulk_create(slots, batch_size=5000)
+            seats[member].append((len(seats[member]), packet, position))
+    with transaction.atomic():
+        round.save()
+        insert_rows(Item, _ItemRow._fields, items, round_id=round.pk)
+        keys = list(round.items.order_by("number").values_list("pk"))
+        slots = (key + seat for key, own in zip(keys, seats, strict=True) for seat in own)
+        insert_rows(Slot, ("item_id", "index", "packet", "position"), slots, round_id=round.pk)
+        detail = f"{cells.plural(len(items), 'item')}, seed {round.seed}"
+        record_event(subject=round, actor=actor, action="drew", detail=detail)
 
 
 def _check_unused(study: Study, name: str) -> None:
