@@ -8,18 +8,24 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class World:
-    """All figures are in logits. An annotator's `bias` bears on both questions, which is the harder case."""
+    """Means and standard deviations, in logits.
+
+    An annotator's `bias` bears on both questions, which is the harder case. `care` is the spread of the
+    logarithm of annotators' noise: above 0, some are more careless than others.
+    """
 
     bias: float = 1.0
     q1: float = 1.0
     q2: float = 0.5
     item_spread: float = 1.5
+    care: float = 0.0
     k: int = 3
 
-    def answer(self, rng: np.random.Generator, qualities: np.ndarray, biases: np.ndarray) -> np.ndarray:
+    def answer(self, rng: np.random.Generator, qualities: np.ndarray, traits: np.ndarray) -> np.ndarray:
         """Yes or no by question, item and slot."""
         centres = np.array([self.q1, self.q2])[:, None] + self.item_spread * qualities
-        return rng.logistic(size=(2, *biases.shape)) < centres[:, :, None] + self.bias * biases
+        noise = rng.logistic(size=traits.shape) * np.exp(self.care * traits[1])
+        return noise < centres[:, :, None] + self.bias * traits[0]
 
     def study(
         self,
@@ -35,7 +41,7 @@ class World:
         qualities = rng.normal(size=(2, total))
         if paired:
             qualities = (qualities + np.tile(rng.normal(size=(2, items)), methods)) / np.sqrt(2)
-        q1, q2 = self.answer(rng, qualities, rng.normal(size=annotators)[who]).reshape(2, -1)
+        q1, q2 = self.answer(rng, qualities, rng.normal(size=(2, annotators))[:, who]).reshape(2, -1)
         item = np.repeat(np.arange(total), self.k)
         return pd.DataFrame(
             {
@@ -53,7 +59,7 @@ class World:
     def truth(self, items: int = 1_000_000) -> dict[str, float]:
         """Each figure over very many items, each with new annotators. It uses none of the code under test."""
         rng = np.random.default_rng(0)
-        q1, q2 = self.answer(rng, rng.normal(size=(2, items)), rng.normal(size=(items, self.k)))
+        q1, q2 = self.answer(rng, rng.normal(size=(2, items)), rng.normal(size=(2, items, self.k)))
         valid, both = q1.sum(axis=1), (q1 & q2).sum(axis=1)
         return {
             "representation_average": valid.mean() / self.k,

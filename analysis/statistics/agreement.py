@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
-from analysis.statistics.annotators import Design, Leanings
+from analysis.statistics.annotators import Leanings
 from analysis.statistics.estimates import Estimate, Variance, relative_variance, wilson
 from analysis.statistics.ratings import LEVELS, Ratings
 
@@ -183,16 +183,12 @@ def _by_annotators(fit: _Fit) -> Variance:
     """A careless annotator adds to the disagreement of every pair that they are in.
 
     Both members of a pair show that, so only (k - 2) / (k - 1) of it is left in a contrast within the
-    item, and nothing with two raters: their items are contrasted with each other.
+    item. Between items, all of it is.
     """
     ratings = fit.ratings
-    raters = ratings.raters
-    rows = raters > 2
-    if 2 * rows.sum() >= (raters > 1).sum():
-        design, others = Design(ratings.item[rows], ratings.annotator[rows]), raters[rows] - 2
-    else:
-        rows = raters > 1
-        design, others = Design.between_items(ratings.annotator[rows]), raters[rows] - 1
+    design, fewest = ratings.pairable.design
+    rows = ratings.raters >= fewest
+    others = ratings.raters[rows] - (fewest - 1)
     scores = (1 - fit.value) * fit.chance[ratings.label[rows]] - fit.distance[rows] / others
     pull = (fit.weights / ratings.sizes)[ratings.item] * 2 / fit.expected
     leanings = Leanings(design, scores[None])

@@ -42,7 +42,7 @@ class Design:
         return cls(np.zeros_like(annotator), annotator)
 
     def contrasts(self, scores: np.ndarray) -> np.ndarray:
-        return scores - (sums(self.block, scores) / self.sizes)[:, self.block]
+        return scores - (sums(self.block, scores) / self.sizes).take(self.block, axis=1)
 
     @cached_property
     def traces(self) -> tuple[float, float]:
@@ -62,7 +62,7 @@ class Design:
         """Hutchinson's (1989) estimate, in linear time. The diagonal, which is most of it, is exact."""
         diagonal = np.bincount(self.annotator, (1 - 1 / self.sizes)[self.block])
         signs = np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, people))
-        rest = sums(self.annotator, self.contrasts(signs[:, self.annotator])) - diagonal * signs
+        rest = sums(self.annotator, self.contrasts(signs.take(self.annotator, axis=1))) - diagonal * signs
         return float(diagonal.sum()), float(diagonal @ diagonal + (rest**2).sum() / _PROBES)
 
 

@@ -41,6 +41,23 @@ class Overlap(NamedTuple):
     comparison: Comparison
 
 
+class _Adjusted(NamedTuple):
+    """A share with one success and one failure added, and the residuals of its real and imagined items."""
+
+    centre: float
+    real: np.ndarray
+    imagined: np.ndarray
+    variance: Variance
+
+    @classmethod
+    def of(cls, side: Ratio) -> "_Adjusted":
+        items = side.effective_items
+        centre = (side.value * items + 1) / (items + 2)
+        real = side.residuals(centre) * items / (items + 2)
+        imagined = np.array([1 - centre, -centre]) / (items + 2)
+        return cls(centre, real, imagined, Variance.on(float(real @ real + imagined @ imagined), items - 1))
+
+
 def compare_methods(counted: pd.DataFrame, measure: str = PRIMARY) -> list[Comparison]:
     """Compare every pair of methods, with Holm's (1979) correction over the pairs.
 
@@ -155,29 +172,25 @@ def _difference(a: Ratio, b: Ratio, unit: np.ndarray, *, paired: bool) -> tuple[
     units = int(np.count_nonzero(np.bincount(unit, a.totals + b.totals)))
     if units < 2:
         return Estimate(value, total=units, note="One word or item is too few for a test."), None
-    (centre_a, real_a, imagined_a), (centre_b, real_b, imagined_b) = _adjusted(a), _adjusted(b)
-    imagined = imagined_a - imagined_b[::-1] if paired else np.append(imagined_a, imagined_b)
-    real = np.bincount(unit, real_a - real_b)
-    variance = Variance.on(float(real @ real + imagined @ imagined), units - 1)
+    one, other = _Adjusted.of(a), _Adjusted.of(b)
+    real = np.bincount(unit, one.real - other.real)
+    if paired:
+        imagined, freedom = one.imagined - other.imagined[::-1], units - 1.0
+    else:  # Welch's degrees of freedom, so that a small side is not trusted like a large one
+        imagined, freedom = np.append(one.imagined, other.imagined), one.variance.plus(other.variance).freedom
+    variance = Variance.on(float(real @ real + imagined @ imagined), freedom)
 
     people = len(votes.annotator_names)
     cells, cell = np.unique(unit[votes.item] * people + votes.annotator, return_inverse=True)
     variance = variance.plus(votes.leanings.variance(cells % people, sums(cell, a.pull() - b.pull()), units))
 
-    centre = centre_a - centre_b
+    centre = one.centre - other.centre
     low, high = (
         max(min(centre - variance.margin, value), -1.0),
         min(max(centre + variance.margin, value), 1.0),
     )
     note = ONE_ANNOTATOR if people == 1 else ""
     return Estimate(value, low, high, math.sqrt(variance.value), None, units, note), variance.p_value(centre)
-
-
-def _adjusted(side: Ratio) -> tuple[float, np.ndarray, np.ndarray]:
-    """The share with a success and a failure added, and the residuals of its real and imagined items."""
-    items = side.effective_items
-    centre = (side.value * items + 1) / (items + 2)
-    return centre, side.residuals(centre) * items / (items + 2), np.array([1 - centre, -centre]) / (items + 2)
 
 
 def _corrected(comparisons: list[Comparison], scopes: list[str]) -> list[Comparison]:

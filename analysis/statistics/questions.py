@@ -23,7 +23,8 @@ def _questions(votes: Votes) -> dict[str, Ratings]:
     }
 
 
-def _coefficients(votes: Votes) -> dict[str, Estimate]:
+def question_agreement(votes: Votes) -> dict[str, Estimate]:
+    """Every coefficient on Q1 and Q2, over all these answers."""
     results = {question: summarise(ratings) for question, ratings in _questions(votes).items()}
     return {
         "fleiss_q1": results["q1"].fleiss,
@@ -48,7 +49,7 @@ def agreement_rows(counted: pd.DataFrame, table: str = "agreement") -> list[Row]
     return [
         result.row(table, method, period, measure)
         for method, period, items in parts
-        for measure, result in _coefficients(votes.only(items)).items()
+        for measure, result in question_agreement(votes.only(items)).items()
     ]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
+from analysis.statistics.annotators import Design
 from analysis.statistics.answers import require_columns
 
 LEVELS = ("nominal", "ordinal", "interval")
@@ -62,6 +63,17 @@ class Ratings:
     @cached_property
     def pairable(self) -> "Ratings":
         return self if self.sizes.min(initial=2) > 1 else self.only(self.raters > 1)
+
+    @cached_property
+    def design(self) -> tuple[Design, int]:
+        """How to contrast annotators' disagreement, and the fewest raters that an item needs for that.
+
+        Two raters disagree with each other equally, so if most items have two, items are contrasted.
+        """
+        rows = self.raters > 2
+        if rows.mean() >= 0.5:
+            return Design(self.item[rows], self.annotator[rows]), 3
+        return Design.between_items(self.annotator[self.raters > 1]), 2
 
     @cached_property
     def frequencies(self) -> np.ndarray:

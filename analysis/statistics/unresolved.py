@@ -45,7 +45,8 @@ def unjudgeable_rows(answers: pd.DataFrame) -> list[Row]:
 def adjudicated_rows(answers: pd.DataFrame) -> list[Row]:
     """The measures that count items, with an item's last ruling in place of its annotators' answers.
 
-    A ruling on an item that is not complete is not used, so that the totals are those of the raw figures.
+    A ruling only breaks a tie, on either question. It lapses if the item's answers have since changed, so
+    that it is incomplete or no longer tied.
     """
     is_ruling = statuses(answers) == "ruling"
     if not is_ruling.any():
@@ -53,7 +54,9 @@ def adjudicated_rows(answers: pd.DataFrame) -> list[Row]:
     answers = answers.reset_index(drop=True)
     item = item_codes(answers)
     is_counted = answers.index.isin(select_counted(answers).answers.index)
-    is_ruling &= np.isin(item, item[is_counted])
+    no, yes_no, yes_yes = Votes.of(answers[is_counted]).tally
+    tied = (no == yes_no + yes_yes) | ((yes_no == yes_yes) & (yes_yes > 0))
+    is_ruling &= np.isin(item, np.unique(item[is_counted])[tied])
     if not is_ruling.any():
         return []
     unruled = answers[is_counted & ~np.isin(item, item[is_ruling])]

@@ -1,0 +1,125 @@
+"""How often the 95% intervals hold the truth, and how often equal methods are called different.
+
+Run `python -m benchmarks.coverage`. The options change the simulated world. All answers are simulated.
+"""
+
+import argparse
+import gc
+from collections import Counter
+from dataclasses import fields, replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.statistics.accuracy import PRIMARY, estimate_shares, share
+from analysis.statistics.comparisons import compare_methods, holm
+from analysis.statistics.estimates import Estimate
+from analysis.statistics.questions import question_agreement
+from analysis.statistics.votes import Votes
+from benchmarks.simulated_answers import World
+
+ANNOTATORS = (27, 9, 3)
+BIASES = (0.0, 1.0)
+# Each stratum of the weighted pool: the shift of its items' quality, and its share of the pool.
+STRATA = ((-1.0, 0.8), (1.0, 0.2))
+
+
+def holds(estimate: Estimate, truth: float) -> bool:
+    return estimate.low is not None and estimate.high is not None and estimate.low <= truth <= estimate.high
+
+
+def coverage(world: World, annotators: int, items: int, runs: int, rng: np.random.Generator) -> dict:
+    """Runs in which a figure has no interval are left out of its total."""
+    truth = world.truth()
+    measures = [name for name in truth if not name.startswith("fleiss")]
+    held: Counter[str] = Counter()
+    defined: Counter[str] = Counter()
+    for _ in range(runs):
+        votes = Votes.of(world.study(rng, annotators, items))
+        estimates = estimate_shares(votes, measures) | question_agreement(votes)
+        held.update(name for name in truth if holds(estimates[name], truth[name]))
+        defined.update(name for name in truth if estimates[name].low is not None)
+    return {name: held[name] / defined[name] for name in truth}
+
+
+def weighted_coverage(
+    world: World, annotators: int, items: int, runs: int, rng: np.random.Generator
+) -> float:
+    """Half the sample comes from each of two unequal strata, and the same people judge both."""
+    worlds = [replace(world, q1=world.q1 + shift, q2=world.q2 + shift) for shift, _ in STRATA]
+    truth = sum(each.truth()[PRIMARY] * size for each, (_, size) in zip(worlds, STRATA, strict=True))
+    held = 0
+    for _ in range(runs):
+        # With one seed, both worlds have the same items, annotators and chance events.
+        seed = rng.integers(2**63)
+        poor, good = (each.study(np.random.default_rng(seed), annotators, items) for each in worlds)
+        table = pd.concat([poor[poor["item"] % 2 == 0], good[good["item"] % 2 == 1]])
+        held += holds(share(table, PRIMARY, np.array(STRATA)[table["item"] % 2, 1]), truth)
+    return held / runs
+
+
+def false_differences(world: World, annotators: int, items: int, runs: int, rng: np.random.Generator) -> dict:
+    designs = {
+        "two methods": (2, False),
+        "three methods, any pair": (3, False),
+        "two methods, paired": (2, True),
+    }
+
+    def errs(methods: int, paired: bool) -> bool:
+        table = world.study(rng, annotators, items, methods, paired)
+        return any(comparison.different for comparison in compare_methods(table))
+
+    return {name: np.mean([errs(*design) for _ in range(runs)]) for name, design in designs.items()}
+
+
+def show(title: str, columns: dict[tuple[float, int], dict]) -> pd.DataFrame:
+    table = 100 * pd.DataFrame(columns).rename_axis(columns=["bias", "annotators"])
+    print(f"\n{title}\n{table.round(1)}", flush=True)
+    return table
+
+
+def verdict(target: str, figures: pd.DataFrame, low: float, high: float) -> None:
+    least, most = figures.min(axis=None), figures.max(axis=None)
+    print(f"{target}: {least:.1f} to {most:.1f}, {'met' if low <= least and most <= high else 'MISSED'}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", choices=["intervals", "tests"], help="default: both")
+    for name, default in [("runs", 4000), ("seed", 1), ("items", 60)]:
+        parser.add_argument(f"--{name}", type=int, default=default)
+    settings = [field for field in fields(World) if field.name != "bias"]
+    for field in settings:
+        parser.add_argument(f"--{field.name.replace('_', '-')}", type=field.type, default=field.default)
+    options = parser.parse_args()
+    world = World(**{field.name: getattr(options, field.name) for field in settings})
+    rng = np.random.default_rng(options.seed)
+    cases = {
+        (bias, people): (replace(world, bias=bias), people, options.items, options.runs, rng)
+        for bias in BIASES
+        for people in ANNOTATORS
+        if people >= world.k
+    }
+    error = 196 * np.sqrt(0.95 * 0.05 / options.runs)
+    print(
+        f"{options.items} items a method, {options.runs} runs a cell; figures are good to {error:.1f} points"
+    )
+
+    if options.part != "tests":
+        table = show("Coverage of 95% intervals, %", {key: coverage(*case) for key, case in cases.items()})
+        shares = table[~table.index.str.startswith("fleiss")]
+        few = shares.columns.get_level_values("annotators") == 3
+        verdict("Shares with 27 and 9 annotators, target 93 to 97", shares.loc[:, ~few], 93, 97)
+        if few.any():
+            verdict("Shares with 3 annotators, target 88 or more", shares.loc[:, few], 88, 100)
+        weighted = {key: {PRIMARY: weighted_coverage(*case)} for key, case in cases.items()}
+        show("Coverage for a pool, with weights of 4 to 1, %", weighted)
+    if options.part != "intervals":
+        holm([1.0, 1.0])  # loads statsmodels, which collects all garbage at every call
+        gc.freeze()
+        errors = {key: false_differences(*case) for key, case in cases.items()}
+        verdict("Target 6 or less", show("Equal methods called different, %", errors), 0, 6)
+
+
+if __name__ == "__main__":
+    main()
