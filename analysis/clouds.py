@@ -13,7 +13,7 @@ Cloud = list[tuple[str, int]]
 # Font size against the smallest word's. The survey's style sheet has the same steps.
 SCALES = (1.0, 1.1, 1.2, 1.32, 1.45, 1.6, 1.75, 1.95)
 _LINE_HEIGHT = 1.6
-_WIDTH_TO_HEIGHT = 2.1
+_WIDTH_TO_HEIGHT = 2.4
 
 
 def make_cloud(cluster: Sequence[Any], limit: int) -> Cloud:
@@ -46,7 +46,7 @@ def arrange_rows(cloud: Cloud) -> list[Cloud]:
     rows: dict[int, deque[tuple[str, int]]] = defaultdict(deque)
     widths: dict[int, float] = defaultdict(float)
     for word, size in cloud:
-        width = _width(word) * SCALES[size] + 0.7
+        width = _width(word) * SCALES[size] + 0.85
         reach = {
             row: math.hypot((widths[row] + width) / 2, row * _LINE_HEIGHT * _WIDTH_TO_HEIGHT)
             for row in range(min(rows, default=1) - 1, max(rows, default=-1) + 2)

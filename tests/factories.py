@@ -19,11 +19,11 @@ NO = {"representative": "no"}
 METHODS = ("mitra", "lau")
 
 
-def make_candidates(per_method=10, methods=METHODS):
+def make_candidates(per_method=10, methods=METHODS, periods=2):
     return [
         {
             "method": method,
-            "period": ("1987-1995", "2006-2008")[n % 2],
+            "period": ("1987-1995", "2006-2008")[n % periods],
             "corpus": ("books", "news")[n // 2 % 2],
             "word": f"word{m}x{n}",
             "cluster": [f"near{m}x{n}x{rank}" for rank in range(6)],
@@ -45,7 +45,7 @@ def make_study(name="study", candidates=None):
 def make_round(study=None, *, name="main", per_method=3, k=3, quota=3, seed=1):
     """A draft. By default it has 6 items, 18 slots and 6 packets."""
     return draw_round(
-        study=study or make_study(),
+        study=study or make_study(candidates=make_candidates(periods=2 if per_method > 1 else 1)),
         name=name,
         actor="test",
         request=MainRequest(per_method=per_method),

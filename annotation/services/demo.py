@@ -18,6 +18,7 @@ _FILES = Path(__file__).parent.parent / "demo"
 _NAME = "demo"
 _STUDIES = [
     ("demo-books-vs-news", "clusters", "books-vs-news.jsonl"),
+    ("demo-related-senses", "relatedness", "glosses.tsv"),
 ]
 
 

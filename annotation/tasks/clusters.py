@@ -31,7 +31,7 @@ class ClusterJudgment(Task):
     )
     template = "survey/clusters.html"
     wording = {
-        "title": "Does the cloud show a meaning of the word?",
+        "title": "Words and their meanings",
         "instructions": (
             "A computer has read two collections of text and tried to find meanings that a word has in "
             "only one of them. It shows each meaning as a cloud: words that mean something similar, or "
@@ -39,8 +39,8 @@ class ClusterJudgment(Task):
             "A few stray words are normal, so judge the cloud as a whole. The computer is often wrong, "
             "and a no helps us as much as a yes."
         ),
-        "representative": "Does this cloud show a meaning of the word?",
-        "distinct": "Is that meaning different from all the meanings in the other collection?",
+        "representative": "Is this cloud a good fit for a meaning of the word?",
+        "distinct": "Is that meaning different from all those in the other collection?",
     }
     answer_columns = ("representative", "distinct")
     per_method = 60

@@ -32,6 +32,8 @@ def item(request: HttpRequest, token: str, position: str) -> HttpResponse:
         if action == "skip":
             answers.skip_item(screen=screen, comment=comment)
             return _go_on(token, position, screen)
+        if action not in ("", "save", "autosave"):
+            raise InputError("The page asked for something unknown. Press the button again.")
         answer, missing = read_answer(questions, request.POST)
         if missing or action:
             answers.save_draft(screen=screen, choices=answer, comment=comment)
