@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.reports import cells
 from analysis.reports.document import Figure, Row, Table
-from analysis.reports.figures import series_style
+from analysis.reports.figures import series_style, shortened
 from analysis.reports.grids import ALL, Column, measure_table, method_name, pooled
 from analysis.statistics.comparisons import Comparison, Overlap
 from analysis.statistics.pool import WEIGHTED
@@ -161,8 +161,8 @@ def accuracy_figure(rows: Sequence[Row]) -> Figure:
 def _draw_accuracy(rows: Sequence[Row], figure: "matplotlib.figure.Figure") -> None:
     lines = list(dict.fromkeys((row.method, row.period) for row in rows))
     methods = list(dict.fromkeys(method for method, _ in lines))
-    by_period = any(period != ALL for _, period in lines)
-    panels = figure.subplots(1, len(MAJORITY_COLUMNS), sharey=True)
+    labels = 2 if any(period != ALL for _, period in lines) else 1
+    panels = figure.subplots(1, len(MAJORITY_COLUMNS), sharey=True, gridspec_kw={"wspace": 0.08})
     for axes, column in zip(panels, MAJORITY_COLUMNS, strict=True):
         for row in rows:
             if row.measure == column.measure and row.value is not None:
@@ -174,10 +174,7 @@ def _draw_accuracy(rows: Sequence[Row], figure: "matplotlib.figure.Figure") -> N
         axes.set(title=column.heading, xlim=(0, 100), xticks=range(0, 101, 25))
         axes.grid(axis="x")
         axes.tick_params(axis="y", length=0)
-    names = [
-        f"{method_name(method)[:30]}, {period[:20]}" if by_period else method_name(method)[:30]
-        for method, period in lines
-    ]
+    names = [", ".join(map(shortened, (method_name(method), period)[:labels])) for method, period in lines]
     panels[0].set_yticks(range(len(lines)), names)
     panels[0].set_ylim(len(lines) - 0.4, -0.6)
     panels[1].set_xlabel("Items with a majority of yes (%)")

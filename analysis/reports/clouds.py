@@ -1,6 +1,7 @@
 """Word clouds for print: placed by `wordcloud`, at the survey's sizes, and checked to hold every word."""
 
 import math
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from analysis.clouds import SCALES, Cloud
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.path import Path
 
 _SMALLEST = 20
-_MARGIN = 5
+_MARGIN = 6
 ASPECT = 1.6
 _INKS = ("#555555", "#1f4e79", "#0b2540")
 
@@ -23,54 +24,74 @@ class Placed(NamedTuple):
     outline: "Path"
 
 
-def place_words(cloud: Cloud) -> list[Placed]:
-    """`wordcloud` shrinks or drops what does not fit, so the oval grows until it has done neither."""
+@lru_cache(maxsize=64)
+def place_words(cloud: tuple[tuple[str, int], ...]) -> list[Placed]:
+    from matplotlib.transforms import Affine2D
+
+    outlines = [_outline(word, _SMALLEST * SCALES[size]) for word, size in cloud]
+    boxes = [bounds(outline) for outline in outlines]
+    centres = _arrange([(box[2], box[3]) for box in boxes]) if cloud else []
+    return [
+        Placed(
+            word, size, outline.transformed(Affine2D().translate(x - left - width / 2, y - low - height / 2))
+        )
+        for (word, size), outline, (left, low, width, height), (x, y) in zip(
+            cloud, outlines, boxes, centres, strict=True
+        )
+    ]
+
+
+def _arrange(sizes: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """A centre for a box of each width and height, in an oval and with none overlapping.
+
+    `wordcloud` measures in one font and shapes no script, so it is given a bar of blocks for each word.
+    It shrinks or drops what does not fit, so the oval grows until it has done neither.
+    """
     import numpy as np
     from matplotlib.font_manager import findfont
-    from matplotlib.transforms import Affine2D
+    from PIL import ImageFont
     from wordcloud import WordCloud
 
     from analysis.reports import fonts
 
-    if not cloud:
-        return []
-    pixels = [round(_SMALLEST * SCALES[size]) for _, size in cloud]
-    outlines = [_outline(word, size) for (word, _), size in zip(cloud, pixels, strict=True)]
-    boxes = [_box(outline) for outline in outlines]
-    # wordcloud measures in one font and shapes no script, so it places a bar as wide as each word instead.
-    bars = [_bar(box[2], size, index) for index, (box, size) in enumerate(zip(boxes, pixels, strict=True))]
-    wanted = dict(zip(bars, pixels, strict=True))
-    area = sum((box[2] + _MARGIN) * (size + _MARGIN) for box, size in zip(boxes, pixels, strict=True))
-    width = max(math.sqrt(1.9 * area * ASPECT), max(box[2] for box in boxes) + 2 * _SMALLEST)
+    font = str(findfont(fonts.BASE_FAMILY))
+    bars, extents = {}, []
+    for index, (width, height) in enumerate(sizes):
+        # A full block is as tall as the font's size.
+        pixels = math.ceil(max(height, 0.8 * _SMALLEST))
+        step = ImageFont.truetype(font, pixels).getlength("█")
+        blocks = max(1, math.ceil(width / step))
+        # Spaces of no width make each bar unique.
+        bars["█" * blocks + "\u200b" * index] = pixels
+        extents.append((blocks * step, pixels))
+    down = math.sqrt(1.6 * sum((width + _MARGIN) * (height + _MARGIN) for width, height in extents) / ASPECT)
+    across = max(down * ASPECT, 1.1 * max(width for width, _ in extents))
     while True:
-        y, x = np.ogrid[-1 : 1 : round(width / ASPECT) * 1j, -1 : 1 : round(width) * 1j]  # type: ignore[misc]
+        y, x = np.linspace(-1, 1, round(down))[:, None], np.linspace(-1, 1, round(across))
         layout = WordCloud(
-            font_path=findfont(fonts.BASE_FAMILY),
+            font_path=font,
             mask=255 * (abs(x) ** 2.6 + abs(y) ** 2.6 > 1).astype(np.uint8),
-            max_words=len(cloud),
-            max_font_size=max(pixels),
-            min_font_size=min(pixels),
-            # One step below the wanted size ends the attempt, rather than shrinking the word.
-            font_step=max(pixels),
+            max_words=len(bars),
+            max_font_size=max(bars.values()),
+            # A step this large ends an attempt at the first word that does not fit.
+            font_step=max(bars.values()),
             relative_scaling=1,
             prefer_horizontal=1,
             margin=_MARGIN,
             color_func=lambda *_, **__: "black",
             random_state=0,
-        ).generate_from_frequencies(wanted)
-        if {bar: size for (bar, _), size, *_ in layout.layout_} == wanted:
+        ).generate_from_frequencies(bars)
+        if {bar: pixels for (bar, _), pixels, *_ in layout.layout_} == bars:
             break
-        width *= 1.06
+        down, across = 1.05 * down, 1.05 * across
     corners = {bar: corner for (bar, _), _, corner, *_ in layout.layout_}
-    placed = []
-    for (word, size), outline, bar, box in zip(cloud, outlines, bars, boxes, strict=True):
-        top, left = corners[bar]
-        shift = Affine2D().translate(left - box[0], -top - 0.6 * wanted[bar] - box[1] - box[3] / 2)
-        placed.append(Placed(word, size, outline.transformed(shift)))
-    return placed
+    return [
+        (corners[bar][1] + width / 2, -corners[bar][0] - height / 2)
+        for bar, (width, height) in zip(bars, extents, strict=True)
+    ]
 
 
-def _outline(word: str, pixels: int) -> "Path":
+def _outline(word: str, pixels: float) -> "Path":
     from matplotlib.font_manager import FontProperties
     from matplotlib.path import Path
     from matplotlib.textpath import text_to_path
@@ -84,7 +105,7 @@ def _outline(word: str, pixels: int) -> "Path":
     return Path([(x * pixels / 100, y * pixels / 100) for x, y in vertices], codes)
 
 
-def _box(outline: "Path") -> tuple[float, float, float, float]:
+def bounds(outline: "Path") -> tuple[float, float, float, float]:
     """Left, bottom, width and height. Control points bound the curves, and are far quicker to measure."""
     from matplotlib.path import Path
 
@@ -93,23 +114,18 @@ def _box(outline: "Path") -> tuple[float, float, float, float]:
     return low[0], low[1], high[0] - low[0], high[1] - low[1]
 
 
-def _bar(width: float, pixels: int, index: int) -> str:
-    """Full blocks are 0.77 em wide and 1.2 em tall. Spaces of no width make each bar unique."""
-    return "█" * max(1, math.ceil(width / (0.77 * pixels))) + "\u200b" * index
-
-
 def draw_clouds(panels: "list[tuple[Axes, Cloud]]") -> None:
     """Draw each cloud on its axes, all at one scale, so that a size means the same in each."""
     from matplotlib.patches import PathPatch
     from matplotlib.transforms import Bbox
 
-    clouds = [place_words(cloud) for _, cloud in panels]
-    bounds = [
-        Bbox.union([Bbox.from_bounds(*_box(word.outline)) for word in words] or [Bbox.unit()])
+    clouds = [place_words(tuple((word, size) for word, size in cloud)) for _, cloud in panels]
+    frames = [
+        Bbox.union([Bbox.from_bounds(*bounds(word.outline)) for word in words] or [Bbox.unit()])
         for words in clouds
     ]
-    reach = 0.52 * max(max(box.width, box.height * ASPECT) for box in bounds)
-    for (axes, _), words, box in zip(panels, clouds, bounds, strict=True):
+    reach = 0.52 * max(max(box.width, box.height * ASPECT) for box in frames)
+    for (axes, _), words, box in zip(panels, clouds, frames, strict=True):
         for word in words:
             ink = _INKS[word.size * len(_INKS) // len(SCALES)]
             axes.add_artist(PathPatch(word.outline, facecolor=ink, linewidth=0, in_layout=False))

@@ -9,6 +9,7 @@ from analysis.clouds import Cloud
 from analysis.reports import cells
 from analysis.reports.clouds import ASPECT, draw_clouds
 from analysis.reports.document import Figure, Table
+from analysis.reports.figures import shortened
 from analysis.reports.grids import method_name
 from analysis.statistics.examples import Example
 
@@ -27,25 +28,23 @@ def examples_table(name: str, title: str, examples: Sequence[Example], shown: Sh
     """Without the round's items, it names the words but cannot give their clusters."""
     rows = []
     for example in examples:
-        source = ", ".join(filter(None, [example.method, example.corpus, example.period]))
+        source = [", ".join(filter(None, [example.method, example.corpus])), example.period]
         votes = {"yes, yes": example.yes_yes, "yes, no": example.yes_no, "no": example.no}
         verdict = cells.lines(*(f"{count} × {answer}" for answer, count in votes.items() if count))
-        row = [cells.lines(example.word or f"item {example.item}", source), verdict]
+        row = [cells.lines(example.word or f"item {example.item}", *source), verdict]
         if item := shown.get(str(example.item)):
             others = [_words(other, _OTHER_WORDS) for other in item["others"][:_OTHER_CLUSTERS]]
             if (rest := len(item["others"]) - len(others)) > 0:
                 others.append(f"and {rest} more")
             row += [_words(item["cloud"], _CLUSTER_WORDS), " ## ".join(others) or "(none)"]
         rows.append(row)
-    header = ["Word", "Answers (Q1, Q2)", "Candidate cluster", "Clusters in the other corpus"][
-        : 4 if shown else 2
-    ]
+    header = ["Word", "Q1, Q2", "Candidate cluster", "Clusters in the other corpus"][: 4 if shown else 2]
     notes = ["The strongest words of each cluster are given; ## separates clusters."] if shown else []
     return Table(name, title, header, rows, label_columns=len(header), notes=notes)
 
 
 def _words(cloud: Cloud, limit: int) -> str:
-    return ", ".join([word for word, _ in cloud[:limit]] + ["…"] * (len(cloud) > limit))
+    return ", ".join(word for word, _ in cloud[:limit]) + "…" * (len(cloud) > limit)
 
 
 def cloud_figures(examples: Sequence[Example], shown: Shown) -> list[Figure]:
@@ -57,7 +56,7 @@ def cloud_figures(examples: Sequence[Example], shown: Shown) -> list[Figure]:
     for method, example in best.items():
         item = shown[str(example.item)]
         clouds = [item["cloud"], *item["others"][:_OTHER_CLUSTERS]]
-        titles = [f"Candidate ({example.corpus[:20]})" if example.corpus else "Candidate"]
+        titles = [" in ".join(filter(None, [f"“{shortened(example.word)}”", shortened(example.corpus)]))]
         titles += [f"Other corpus, {index} of {len(item['others'])}" for index in range(1, len(clouds))]
         across = min(len(clouds), 2)
         down = -(-len(clouds) // across)

@@ -52,6 +52,11 @@ def ink_on(colour: Sequence[float]) -> str:
     return "black" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else "white"
 
 
+def shortened(label: str, limit: int = 24) -> str:
+    """A user's label, cut so that it cannot crowd out the plot."""
+    return label if len(label) <= limit else label[: limit - 1] + "…"
+
+
 def render_figure(figure: Figure, format: str, notices: Sequence[str] = ()) -> bytes:
     import matplotlib.figure
     import matplotlib.style

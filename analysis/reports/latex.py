@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from itertools import groupby
 
 from analysis.reports import layout
@@ -9,7 +10,7 @@ from analysis.reports.characters import code_points, printable
 from analysis.reports.document import Document, Table, Text
 
 # Characters of \small type across a page, and across one column of a two-column paper.
-PAGE_WIDTH = 106
+PAGE_WIDTH = 100
 COLUMN_WIDTH = 50
 # A float cannot break, so a table with more lines than this runs over pages instead.
 PAGE_LINES = 48
@@ -29,6 +30,7 @@ _COMMANDS = {
     '"': r"\textquotedbl{}",
     "`": r"\textasciigrave{}",
     "\n": " ",
+    "\u200b": r"\allowbreak{}",
     "−": "$-$",
     "≤": r"$\leq$",
     "≥": r"$\geq$",
@@ -68,6 +70,16 @@ def escape(text: str) -> str:
     return _LIGATURE.sub(r"\1{}", "".join(parts))
 
 
+def _as_printed(text: str) -> str:
+    """What pdflatex shows, which is what must fit the page."""
+    return "".join(c if c.isascii() or _typeset(c) else code_points(c) for c in text)
+
+
+def _breakable(text: str) -> str:
+    """A very long word may break anywhere, rather than run into the next column."""
+    return re.sub(r"(\S{14})(?=\S{6})", "\\1\u200b", text)
+
+
 def _typeset(character: str) -> str | None:
     if character in _COMMANDS or character in NATIVE:
         return _COMMANDS.get(character, character)
@@ -86,7 +98,11 @@ def write(document: Document) -> str:
             notes = [*block.notes, *document.notices]
             panels = layout.panels(block, PAGE_WIDTH)
             for index, panel in enumerate(panels):
-                parts.append(_table(panel, index, notes if panel is panels[-1] else document.notices))
+                source = _table(panel, index, notes if panel is panels[-1] else document.notices)
+                # A long table would overtake the floats that are still waiting for a page.
+                parts += [r"\clearpage"] * (bool(document.title) and r"\begin{longtable}" in source) + [
+                    source
+                ]
         elif isinstance(block, Text):
             notices = [] if document.title else document.notices
             parts += [rf"\section*{{{escape(block.title)}}}", *map(escape, [*notices, *block.paragraphs])]
@@ -113,9 +129,10 @@ def _with_macro(parts: list[str]) -> list[str]:
 
 
 def _table(table: Table, panel: int, notes: list[str]) -> str:
-    widths = layout.fitted_widths(table, PAGE_WIDTH)
+    printed = replace(table, rows=[list(map(_as_printed, row)) for row in table.rows])
+    widths = layout.fitted_widths(printed, PAGE_WIDTH)
     wrapping = [
-        fitted < natural for fitted, natural in zip(widths, layout.natural_widths(table), strict=True)
+        fitted < natural for fitted, natural in zip(widths, layout.natural_widths(printed), strict=True)
     ]
     columns = "".join(
         rf">{{\raggedright\arraybackslash}}p{{{width / PAGE_WIDTH:.2f}\textwidth}}"
@@ -125,7 +142,7 @@ def _table(table: Table, panel: int, notes: list[str]) -> str:
         else "r"
         for column, (width, wraps) in enumerate(zip(widths, wrapping, strict=True))
     )
-    heights = [max(map(len, map(layout.wrap, row, widths))) for row in table.rows]
+    heights = [max(map(len, map(layout.wrap, row, widths))) for row in printed.rows]
     tall = max(heights, default=1) > 1
     rows = [_row(table, row, wrapping) for row in table.rows]
     body = ("\n\\addlinespace\n" if tall else "\n").join(rows)
@@ -133,12 +150,12 @@ def _table(table: Table, panel: int, notes: list[str]) -> str:
     label = re.sub(r"[^a-z0-9]+", "-", table.name.lower()) + (f"-{panel + 1}" if panel else "")
     caption = rf"\caption{{{escape(table.title)}{' (continued)' if panel else ''}}}\label{{tab:{label}}}"
     footnote = escape(" ".join(notes))
-    style = r"\small\setlength{\tabcolsep}{4pt}"
+    style = r"\small\setlength{\tabcolsep}{5pt}"
     if sum(heights) + tall * len(heights) / 2 + len(footnote) / PAGE_WIDTH > PAGE_LINES:
         lines = [
-            rf"\begingroup{style}\begin{{longtable}}{{@{{}}{columns}@{{}}}}",
+            rf"\begingroup{style}\footnotesize\begin{{longtable}}{{@{{}}{columns}@{{}}}}",
             *[rf"{caption}\\", head, r"\endfirsthead", head, r"\endhead", body, r"\bottomrule"],
-            rf"\end{{longtable}}\noindent\footnotesize {footnote}\par\endgroup",
+            rf"\end{{longtable}}\noindent {footnote}\par\endgroup",
         ]
         return "\n".join(lines)
     environment = "table" if layout.total_width(widths) <= COLUMN_WIDTH else "table*"
@@ -175,18 +192,23 @@ def _header(table: Table, widths: list[int]) -> list[str]:
 def _row(table: Table, row: list[str], wrapping: list[bool]) -> str:
     cells = []
     for column, cell in enumerate(row):
-        parts = [escape(part) for part in cell.split("\n")]
+        parts = [escape(_breakable(part) if wrapping[column] else part) for part in cell.split("\n")]
         if wrapping[column]:
             parts = [r"\newline ".join(filter(str.strip, parts))]
         elif column >= table.label_columns:
             parts = [_MINUS.sub("$-$", part) for part in parts]
+        if len(parts) > 1 and any(wrapping):
+            # Further lines of the table would start below the wrapped cell, not beside it.
+            side = "l" if column < table.label_columns else "r"
+            stacked = " ".join(_line([part]) for part in parts)
+            parts = [rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"]
         cells.append(parts)
-    return "\n".join(_line(list(line), last=False) for line in layout.side_by_side(cells)).removesuffix("*")
+    # The star keeps the lines of one row on one page.
+    return "*\n".join(_line(list(line)) for line in layout.side_by_side(cells))
 
 
-def _line(cells: list[str], last: bool = True) -> str:
+def _line(cells: list[str]) -> str:
     line = " & ".join(cells)
     # After a line's end or a rule, these would be read as its option.
     guard = "{}" if line.lstrip()[:1] in ("[", "*", "(") else ""
-    # The star keeps the lines of one row on one page.
-    return rf"{guard}{line} \\{'' if last else '*'}"
+    return rf"{guard}{line} \\"

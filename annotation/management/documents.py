@@ -33,7 +33,7 @@ class DocumentCommand(Command):
             write_document(document, format, only=options["only"]), options["out"], format == "xlsx"
         )
         if options["figures"]:
-            self._save_figures(document, options["figures"])
+            self.save_figures(document, options["figures"])
 
     def write_result(self, content: bytes, out: Path | None, binary: bool) -> None:
         with open_output(out=out, stdout=self.stdout, binary=binary) as stream:
@@ -41,7 +41,7 @@ class DocumentCommand(Command):
         if out:
             self.note(f"Wrote {out}")
 
-    def _save_figures(self, document: Document, folder: Path) -> None:
+    def save_figures(self, document: Document, folder: Path) -> None:
         figures = [block for block in document.blocks if isinstance(block, Figure)]
         if not figures:
             raise InputError("This report has no figures to save.")
