@@ -272,7 +272,12 @@ def _draw_yield(grid: Grid, rows: list[list[Cell]], best: Cell, figure: "matplot
             )
             number = grid.thresholds(cell.place)[0].number
             axes.annotate(number, point(cell), textcoords="offset points", size=7, **side)
-    ring = {"markersize": 13, "markerfacecolor": "none", "markeredgecolor": "black", "clip_on": False}
+    ring: dict[str, Any] = {
+        "markersize": 13,
+        "markerfacecolor": "none",
+        "markeredgecolor": "black",
+        "clip_on": False,
+    }
     axes.plot(*point(best), "o", label="Recommended", **ring)
     axes.set(xlabel="Estimated genuine senses", ylabel=_ACCURACY, ylim=(0, 100))
     axes.set_xlim(0, max(1.06 * axes.get_xlim()[1], 1))

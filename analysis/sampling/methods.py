@@ -19,8 +19,9 @@ def draw_main(pool: Pool, *, methods: Sequence[str], per_method: int | None, see
         raise InputError(" ".join(["The pool has no candidate to draw.", *pool.reserved_notes()]))
     methods = sorted(set(methods or pool.methods))
     sample = Sample(notes=pool.reserved_notes(methods))
-    for method in methods:
-        periods = pool.split(pool.rows_of(method), "period")
+    strata = {method: pool.split(pool.rows_of(method), "period") for method in methods}
+    _check_periods(per_method, max(map(len, strata.values())))
+    for method, periods in strata.items():
         sizes = {period: len(rows) for period, rows in periods.items()}
         counts = _split_over_periods(per_method, sizes, owner=method, unit="candidate", notes=sample.notes)
         for period, rows in periods.items():
@@ -47,6 +48,7 @@ def draw_paired(pool: Pool, *, methods: Sequence[str], per_method: int | None, s
             "Draw a main round instead."
         )
 
+    _check_periods(per_method, len(shared))
     sizes = {period: len(triples) for period, triples in shared.items()}
     sample = Sample(notes=pool.reserved_notes(methods), details={"paired": list(methods)})
     sample.notes.append(
@@ -76,18 +78,21 @@ def _add(sample: Sample, pool: Pool, rows: Rows, chance: object, size: int, meth
     sample.add(pool, rows, chance, name=name, size=size, group=method, method=method, period=period)
 
 
+def _check_periods(per_method: int | None, periods: int) -> None:
+    """A period with no item would drop out of the estimates for the whole pool."""
+    if per_method is not None and per_method < periods:
+        raise InputError(
+            f"There are {periods:,} periods, and each needs an item. "
+            f"The nearest design that works has {periods:,} items for each method."
+        )
+
+
 def _split_over_periods(
     wanted: int | None, sizes: Mapping[str, int], *, owner: str, unit: str, notes: list[str]
 ) -> dict[str, int]:
     total = sum(sizes.values())
     if wanted is None:
         return dict(sizes)
-    # A period with no item would silently drop out of the estimates for the whole pool.
-    if wanted < len(sizes):
-        raise InputError(
-            f"{owner} has {len(sizes)} periods, and each needs an item. "
-            f"The nearest design that works has {len(sizes)} items for each method."
-        )
     if wanted > total:
         notes.append(f"{owner} has only {cells.plural(total, unit)}, not {wanted:,}: all are drawn.")
         return dict(sizes)

@@ -120,3 +120,8 @@ def test_mistakes_are_named(draw, methods, per_method, message):
     pool = pool_of(candidates(5, "a", "early") + candidates(5, "a", "late") + candidates(5, "b", "late"))
     with pytest.raises(InputError, match=message):
         draw(pool, methods=methods, per_method=per_method, seed=1)
+
+
+def test_a_published_seed_keeps_giving_its_sample():
+    sample = draw_main(pool_of(candidates(100)), methods=(), per_method=5, seed=1)
+    assert [pick.candidate for pick in sample.picks] == [92, 25, 80, 46, 21]
