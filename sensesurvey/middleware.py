@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from ipaddress import ip_address
 from typing import Any
 
@@ -17,31 +18,34 @@ THIS_MACHINE = ("127.0.0.1", "::1")
 class Guard:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
-        self.minute = 0
-        self.requests: Counter[str] = Counter()
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if settings.PUBLIC_URL:
             _read_proxy_headers(request.META)
-        response = self._refuse_flood(request) or _refuse_body(request) or self.get_response(request)
+        response = _refuse_flood(request) or _refuse_body(request) or self.get_response(request)
         response.headers.setdefault("Content-Security-Policy", settings.CONTENT_SECURITY_POLICY)
         return response
 
-    def _refuse_flood(self, request: HttpRequest) -> HttpResponse | None:
-        address = request.META.get("REMOTE_ADDR", "")
-        # A tunnel that names no client makes everyone look local, and one flood must not shut all out.
-        if address in THIS_MACHINE:
-            return None
-        minute, second = divmod(int(time.monotonic()), 60)
-        if minute != self.minute:
-            self.minute, self.requests = minute, Counter()
-        self.requests[address] += 1
-        if self.requests[address] <= settings.REQUESTS_A_MINUTE:
-            return None
-        limit = f"More than {settings.REQUESTS_A_MINUTE:,} requests came from your address in a minute."
-        response = _refusal(request, 429, f"{limit} Wait {60 - second} seconds, then try again.")
-        response["Retry-After"] = 60 - second
-        return response
+
+@lru_cache(maxsize=1)
+def _requests_in(minute: int) -> Counter[str]:
+    return Counter()
+
+
+def _refuse_flood(request: HttpRequest) -> HttpResponse | None:
+    address = request.META.get("REMOTE_ADDR", "")
+    # A tunnel that names no client makes everyone look local, and one flood must not shut all out.
+    if address in THIS_MACHINE:
+        return None
+    minute, second = divmod(int(time.monotonic()), 60)
+    requests = _requests_in(minute)
+    requests[address] += 1
+    if requests[address] <= settings.REQUESTS_A_MINUTE:
+        return None
+    limit = f"More than {settings.REQUESTS_A_MINUTE:,} requests came from your address in a minute."
+    response = _refusal(request, 429, f"{limit} Wait {60 - second} seconds, then try again.")
+    response["Retry-After"] = 60 - second
+    return response
 
 
 def _read_proxy_headers(meta: dict[str, Any]) -> None:

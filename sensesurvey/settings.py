@@ -22,10 +22,14 @@ INSTALLED_APPS = [
     "axes",
     "knox",
 ]
-MIDDLEWARE = [
+# All that annotators' requests pass through. Their link is their only credential.
+SURVEY_MIDDLEWARE = [
     "sensesurvey.middleware.Guard",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+MIDDLEWARE = [
+    *SURVEY_MIDDLEWARE,
     "sensesurvey.static.StaticFiles",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

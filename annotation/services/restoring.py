@@ -100,6 +100,10 @@ def _save_present_data(overwrite: bool, progress: Progress) -> Path | None:
 
 def _load_tables(archive: zipfile.ZipFile, manifest: Manifest, progress: Progress) -> None:
     models = schema.models_after(manifest.migrations)
+    if connection.vendor == "postgresql":
+        # Rows arrive before those that they point to, and migrations leave the checks immediate.
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
     done, total = 0, sum(table.rows for table in manifest.tables.values())
     for name, table in manifest.tables.items():
         with archive.open(backups.table_entry(name)) as entry:
