@@ -45,7 +45,9 @@ def explain_database_error(error: Exception) -> str:
 
 
 def remember_address(origin: str) -> None:
-    write_privately(settings.DATA_DIR / "address", origin)
+    # Only when it is new, so that the server can start again on a full disk.
+    if origin != _last_address():
+        write_privately(settings.DATA_DIR / "address", origin)
 
 
 def public_url(path: str) -> str:
@@ -53,9 +55,11 @@ def public_url(path: str) -> str:
 
     Without SENSESURVEY_URL it is the one that the server last ran on.
     """
-    if settings.PUBLIC_URL:
-        return settings.PUBLIC_URL + path
+    return (settings.PUBLIC_URL or _last_address()) + path
+
+
+def _last_address() -> str:
     try:
-        return (settings.DATA_DIR / "address").read_text(encoding="utf-8") + path
+        return (settings.DATA_DIR / "address").read_text(encoding="utf-8")
     except FileNotFoundError:
-        return "http://127.0.0.1:8000" + path
+        return "http://127.0.0.1:8000"

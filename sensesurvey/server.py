@@ -21,6 +21,7 @@ from granian.log import LogLevels
 from analysis.errors import InputError
 from annotation.services.assignment import release_idle_slots
 from annotation.services.imports import purge_unfinished_imports
+from annotation.services.jobs import requeue_interrupted_jobs
 from sensesurvey import installation, network, processes
 
 logger = logging.getLogger(__name__)
@@ -151,14 +152,11 @@ class Housekeeper(threading.Thread):
             self.recovered = self.jobs.exitcode == 0
             self.jobs = None
         if not self.recovered:
-            _recover()
+            # Processes may have been killed, and no job is running now.
+            purge_unfinished_imports()
+            requeue_interrupted_jobs()
             self.recovered = True
         if DBTaskResult.objects.ready().exists():
             jobs = multiprocessing.get_context("spawn").Process(target=processes.run_jobs)
             jobs.start()
             self.jobs = jobs
-
-
-def _recover() -> None:
-    """Tidy up after processes that were killed. No job is running."""
-    purge_unfinished_imports()

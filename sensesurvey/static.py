@@ -12,17 +12,16 @@ from django.views.decorators.gzip import gzip_page
 from whitenoise.middleware import WhiteNoiseMiddleware
 
 
-@cache
-def _version(name: str) -> str:
-    path = finders.find(name)
-    return f"?v={zlib.crc32(Path(path).read_bytes()):08x}" if path and Path(path).is_file() else ""
-
-
 class VersionedStorage(StaticFilesStorage):
     """A file's address changes with its content, so that browsers may keep it for good."""
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.url = cache(self.url)  # type: ignore[method-assign]
+
     def url(self, name: str | None) -> str:
-        return super().url(name) + _version(name or "")
+        path = Path(finders.find(name or "") or "")
+        return super().url(name) + (f"?v={zlib.crc32(path.read_bytes()):08x}" if path.is_file() else "")
 
 
 class StaticFiles(WhiteNoiseMiddleware):

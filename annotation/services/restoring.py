@@ -6,7 +6,7 @@ import tempfile
 import zipfile
 import zlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from django.conf import settings
@@ -15,13 +15,14 @@ from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
-from django.db.models import Model
+from django.db.models import Field, Model
 
 from analysis.errors import InputError
 from analysis.progress import Progress, silent
 from annotation.models import Study
 from annotation.services import backups
 from annotation.services.backups import Manifest
+from annotation.services.insertion import insert_rows
 from sensesurvey import schema
 from sensesurvey.environment import write_privately
 
@@ -121,19 +122,11 @@ def _load_tables(archive: zipfile.ZipFile, manifest: Manifest, progress: Progres
 
 
 def _insert(model: type[Model], columns: list[str], rows: backups.Rows) -> None:
-    """Plain SQL, since saving a model would put the present time in its automatic dates."""
     database = transaction.get_connection()
     by_column = {field.column: field for field in model._meta.concrete_fields}
     fields = [by_column[column] for column in columns]
-    values = [
-        [
-            field.get_db_prep_save(field.to_python(value), database)
-            for field, value in zip(fields, row, strict=True)
-        ]
-        for row in rows
-    ]
-    table, *names = map(database.ops.quote_name, [model._meta.db_table, *columns])
-    with database.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})", values
-        )
+
+    def prepare(field: Field[Any, Any], value: Any) -> Any:
+        return field.get_db_prep_save(field.to_python(value), database)
+
+    insert_rows(model, columns, (tuple(map(prepare, fields, row)) for row in rows))

@@ -3,7 +3,10 @@
 import json
 import random
 import string
+from pathlib import Path
 
+# Real candidates, which the package ships for its demo.
+EXAMPLE = Path(__file__).parents[2] / "annotation" / "demo" / "books-vs-news.jsonl"
 METHODS = ("mitra", "mccarthy", "lau")
 
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 from django.templatetags.static import static
 
-from sensesurvey.static import _version
+from sensesurvey.static import VersionedStorage
 
 
 @pytest.fixture
@@ -27,7 +27,6 @@ def test_a_file_asked_for_without_its_version_is_not_kept_for_good(client, style
 
 
 def test_a_changed_file_has_a_new_address(style):
-    before = static("trial.css")
+    before = VersionedStorage().url("trial.css")
     style.write_text("p { color: navy }")
-    _version.cache_clear()
-    assert static("trial.css") != before
+    assert VersionedStorage().url("trial.css") != before

@@ -32,8 +32,13 @@ def make_site(request, tmp_path):
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def site(request, make_site):
-    return make_site(request.param)
+def database(request):
+    return request.param
+
+
+@pytest.fixture
+def site(database, make_site):
+    return make_site(database)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.management import base
+from annotation.services.accounts import first_account_link
 from sensesurvey import installation, server
 
 
@@ -28,5 +29,7 @@ class Command(base.Command):
 
     def announce(self) -> None:
         self.stdout.write(f"Serving at {installation.public_url('/')}")
+        if link := first_account_link():
+            self.stdout.write(f"Make the first account, with this one-time link: {link}")
         self.stdout.flush()
         self.note("Press Ctrl-C to stop.")
