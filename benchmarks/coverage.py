@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.statistics.accuracy import PRIMARY, estimate_shares, share
+from analysis.statistics.agreement import estimate
 from analysis.statistics.comparisons import compare_methods, holm
-from analysis.statistics.estimates import Estimate
-from analysis.statistics.questions import question_agreement
+from analysis.statistics.estimates import ALPHA, Estimate
+from analysis.statistics.questions import question_ratings
 from analysis.statistics.votes import Votes
 from benchmarks.simulated_answers import World
 
@@ -24,52 +25,55 @@ BIASES = (0.0, 1.0)
 STRATA = ((-1.0, 0.8), (1.0, 0.2))
 
 
-def holds(estimate: Estimate, truth: float) -> bool:
-    return estimate.low is not None and estimate.high is not None and estimate.low <= truth <= estimate.high
+def generator(seed: int, world: World, annotators: int) -> np.random.Generator:
+    """One for each cell, so that a part run alone gives the same figures."""
+    return np.random.default_rng([seed, round(world.bias), annotators])
 
 
-def coverage(world: World, annotators: int, items: int, runs: int, rng: np.random.Generator) -> dict:
+def holds(result: Estimate, truth: float) -> bool:
+    return result.low is not None and result.high is not None and result.low <= truth <= result.high
+
+
+def coverage(world: World, annotators: int, items: int, runs: int, seed: int) -> dict:
     """Runs in which a figure has no interval are left out of its total."""
-    truth = world.truth()
+    truth, rng = world.truth(), generator(seed, world, annotators)
     measures = [name for name in truth if not name.startswith("fleiss")]
     held: Counter[str] = Counter()
     defined: Counter[str] = Counter()
     for _ in range(runs):
         votes = Votes.of(world.study(rng, annotators, items))
-        estimates = estimate_shares(votes, measures) | question_agreement(votes)
+        estimates = estimate_shares(votes, measures)
+        for question, ratings in question_ratings(votes).items():
+            estimates[f"fleiss_{question}"] = estimate(ratings, "fleiss")
         held.update(name for name in truth if holds(estimates[name], truth[name]))
         defined.update(name for name in truth if estimates[name].low is not None)
     return {name: held[name] / defined[name] for name in truth}
 
 
-def weighted_coverage(
-    world: World, annotators: int, items: int, runs: int, rng: np.random.Generator
-) -> float:
+def weighted_coverage(world: World, annotators: int, items: int, runs: int, seed: int) -> float:
     """Half the sample comes from each of two unequal strata, and the same people judge both."""
     worlds = [replace(world, q1=world.q1 + shift, q2=world.q2 + shift) for shift, _ in STRATA]
     truth = sum(each.truth()[PRIMARY] * size for each, (_, size) in zip(worlds, STRATA, strict=True))
-    held = 0
+    held, rng = 0, generator(seed, world, annotators)
     for _ in range(runs):
         # With one seed, both worlds have the same items, annotators and chance events.
-        seed = rng.integers(2**63)
-        poor, good = (each.study(np.random.default_rng(seed), annotators, items) for each in worlds)
+        shared = rng.integers(2**63)
+        poor, good = (each.study(np.random.default_rng(shared), annotators, items) for each in worlds)
         table = pd.concat([poor[poor["item"] % 2 == 0], good[good["item"] % 2 == 1]])
         held += holds(share(table, PRIMARY, np.array(STRATA)[table["item"] % 2, 1]), truth)
     return held / runs
 
 
-def false_differences(world: World, annotators: int, items: int, runs: int, rng: np.random.Generator) -> dict:
-    designs = {
-        "two methods": (2, False),
-        "three methods, any pair": (3, False),
-        "two methods, paired": (2, True),
-    }
-
-    def errs(methods: int, paired: bool) -> bool:
-        table = world.study(rng, annotators, items, methods, paired)
-        return any(comparison.different for comparison in compare_methods(table))
-
-    return {name: np.mean([errs(*design) for _ in range(runs)]) for name, design in designs.items()}
+def false_differences(world: World, annotators: int, items: int, runs: int, seed: int) -> dict:
+    errors, rng = [], generator(seed, world, annotators)
+    for _ in range(runs):
+        three = compare_methods(world.study(rng, annotators, items, methods=3))
+        (paired,) = compare_methods(world.study(rng, annotators, items, methods=2, paired=True))
+        # Uncorrected, each of the three pairs is a study of two methods.
+        two = np.mean([each.p_value < ALPHA for each in three])
+        errors.append((two, any(each.different for each in three), paired.different))
+    names = ["two methods", "three methods, any pair", "two methods, paired"]
+    return dict(zip(names, np.mean(errors, axis=0), strict=True))
 
 
 def show(title: str, columns: dict[tuple[float, int], dict]) -> pd.DataFrame:
@@ -85,17 +89,16 @@ def verdict(target: str, figures: pd.DataFrame, low: float, high: float) -> None
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", choices=["intervals", "tests"], help="default: both")
-    for name, default in [("runs", 4000), ("seed", 1), ("items", 60)]:
+    parser.add_argument("--part", choices=["intervals", "pool", "tests"], help="default: all")
+    for name, default in [("runs", 2000), ("seed", 1), ("items", 60)]:
         parser.add_argument(f"--{name}", type=int, default=default)
     settings = [field for field in fields(World) if field.name != "bias"]
     for field in settings:
         parser.add_argument(f"--{field.name.replace('_', '-')}", type=field.type, default=field.default)
     options = parser.parse_args()
     world = World(**{field.name: getattr(options, field.name) for field in settings})
-    rng = np.random.default_rng(options.seed)
     cases = {
-        (bias, people): (replace(world, bias=bias), people, options.items, options.runs, rng)
+        (bias, people): (replace(world, bias=bias), people, options.items, options.runs, options.seed)
         for bias in BIASES
         for people in ANNOTATORS
         if people >= world.k
@@ -105,16 +108,17 @@ def main() -> None:
         f"{options.items} items a method, {options.runs} runs a cell; figures are good to {error:.1f} points"
     )
 
-    if options.part != "tests":
+    if options.part in (None, "intervals"):
         table = show("Coverage of 95% intervals, %", {key: coverage(*case) for key, case in cases.items()})
         shares = table[~table.index.str.startswith("fleiss")]
         few = shares.columns.get_level_values("annotators") == 3
         verdict("Shares with 27 and 9 annotators, target 93 to 97", shares.loc[:, ~few], 93, 97)
         if few.any():
             verdict("Shares with 3 annotators, target 88 or more", shares.loc[:, few], 88, 100)
+    if options.part in (None, "pool"):
         weighted = {key: {PRIMARY: weighted_coverage(*case)} for key, case in cases.items()}
         show("Coverage for a pool, with weights of 4 to 1, %", weighted)
-    if options.part != "intervals":
+    if options.part in (None, "tests"):
         holm([1.0, 1.0])  # loads statsmodels, which collects all garbage at every call
         gc.freeze()
         errors = {key: false_differences(*case) for key, case in cases.items()}

@@ -71,7 +71,7 @@ class Ratio(NamedTuple):
     def pull(self) -> np.ndarray:
         """How far the share would move if each answer were yes-no, or yes-yes, rather than no."""
         votes, value = self.votes, self.value
-        others = votes.tally[:, votes.item] - _CHOICES[:, votes.choice]
+        others, kind = votes.company
 
         def had_it_been(choice: int) -> np.ndarray:
             counts, totals = _apply(self.measure, others + _CHOICES[:, [choice]])
@@ -80,7 +80,7 @@ class Ratio(NamedTuple):
         change = np.stack([had_it_been(YES_NO), had_it_been(YES_YES)]) - had_it_been(NO)
         if not self.measure.endswith("_average"):
             change *= np.where(others.any(axis=0), _SWAY_ON_DECIDING_VOTES, 1)
-        return change * self.weights[votes.item] / self.size
+        return change.take(kind, axis=1) * (self.weights / self.size)[votes.item]
 
     def estimate(self) -> Estimate:
         votes, count, total = self.votes, int(self.counts.sum()), int(self.totals.sum())

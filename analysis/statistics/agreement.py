@@ -168,7 +168,7 @@ def _interval(fit: _Fit, variance: float, name: str, level: str) -> tuple[float,
     by_items = relative_variance(
         share,
         variance / span**2,
-        evidence=np.count_nonzero(np.bincount(ratings.item, ratings.opposed)),
+        evidence=int(np.count_nonzero(np.bincount(ratings.item, ratings.opposed))),
         worst=len(sizes) * telling,
         best=int(sizes.sum()) * max(len(ratings.labels) - 1, 1),
     )

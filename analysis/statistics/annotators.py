@@ -52,8 +52,8 @@ class Design:
         cells = blocks * people
         if blocks > 1 and (cells > _MOST_CELLS or cells * min(blocks, people) > _MOST_STEPS):
             return self._sampled_traces(people)
-        table = np.bincount(self.block * people + self.annotator, minlength=cells).reshape(blocks, people)
-        table = table / np.sqrt(self.sizes)[:, None]
+        counts = np.bincount(self.block * people + self.annotator, minlength=cells).reshape(blocks, people)
+        table = counts / np.sqrt(self.sizes)[:, None]
         own = (table**2).sum(axis=0)
         gram = table @ table.T if blocks < people else table.T @ table
         return float((loads - own).sum()), float(loads @ (loads - 2 * own) + (gram**2).sum())

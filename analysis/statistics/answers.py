@@ -52,23 +52,44 @@ def require_columns(table: pd.DataFrame, *names: str) -> None:
         raise InputError(f"The table has no column {missing[0]!r}. It needs {', '.join(names)}.")
 
 
+def factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """A code for each row, which is -1 where it is missing, and the value of each code."""
+    if isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "python":
+        # The bare array of objects is coded in half the time.
+        codes, values = pd.factorize(np.asarray(column))
+        return codes, pd.Index(values, dtype=object)
+    return pd.factorize(column)
+
+
+def _spellings(table: pd.DataFrame, column: str, fold: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each row, and each code's text. The last text is empty, so that -1 finds it."""
+    if column not in table:
+        return np.full(len(table), -1), np.array([""], dtype=object)
+    codes, values = factorize(table[column])
+    names = [str(value).strip().lower() if fold else str(value) for value in values.tolist()]
+    return codes, np.array([*names, ""], dtype=object)
+
+
 def text(table: pd.DataFrame, column: str, *, fold: bool = False) -> np.ndarray:
     """A column as strings, empty where it is missing. `fold` drops letter case and outer spaces."""
-    if column not in table:
-        return np.full(len(table), "", dtype=object)
-    codes, values = pd.factorize(table[column])
-    names = [str(value).strip().lower() if fold else str(value) for value in values.tolist()]
-    return np.array([*names, ""], dtype=object)[codes]
+    codes, names = _spellings(table, column, fold)
+    return names[codes]
+
+
+def among(table: pd.DataFrame, column: str, words: tuple[str, ...]) -> np.ndarray:
+    """Which rows hold one of these words, in any letter case."""
+    codes, names = _spellings(table, column, fold=True)
+    return np.isin(names, words)[codes]
 
 
 def group_codes(table: pd.DataFrame, columns: tuple[str, ...]) -> np.ndarray:
     """Number the combinations of these columns from 0, in sorted order, whatever that of the rows."""
-    codes = np.zeros(len(table), dtype=np.int64)
+    combined = np.zeros(len(table), dtype=np.int64)
     for column in columns:
-        if column in table:
-            more, values = pd.factorize(text(table, column), sort=True)
-            codes = pd.factorize(codes * len(values) + more, sort=True)[0]
-    return codes
+        codes, names = _spellings(table, column)
+        ranks = pd.factorize(names, sort=True)[0]
+        combined = pd.factorize(combined * len(names) + ranks[codes], sort=True)[0]
+    return combined
 
 
 def item_codes(answers: pd.DataFrame) -> np.ndarray:
@@ -78,12 +99,12 @@ def item_codes(answers: pd.DataFrame) -> np.ndarray:
 
 def statuses(answers: pd.DataFrame) -> np.ndarray:
     """Each row's status. A row without one counts, unless it holds no answer."""
-    status = text(answers, "status", fold=True)
-    if unknown := set(status) - {"", "counted", *REASONS}:
+    codes, names = _spellings(answers, "status", fold=True)
+    if unknown := set(names) - {"", "counted", *REASONS}:
         raise InputError(f"The status {min(unknown)!r} is not one of counted, {', '.join(REASONS)}.")
-    status[status == ""] = "counted"
+    status = np.where(names == "", "counted", names)[codes]
     if "representative" in answers:
-        status[(status == "counted") & (text(answers, "representative", fold=True) == "")] = "skipped"
+        status[among(answers, "representative", ("",)) & (status == "counted")] = "skipped"
     return status
 
 

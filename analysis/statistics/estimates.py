@@ -17,7 +17,7 @@ class Estimate(NamedTuple):
     low: float | None = None
     high: float | None = None
     se: float | None = None
-    count: int | None = None
+    count: int | None = None  # type: ignore[assignment]
     total: int | None = None
     note: str = ""
 

@@ -7,7 +7,7 @@ from analysis.errors import InputError
 from analysis.reports.cells import plural
 from analysis.reports.document import Row
 from analysis.statistics.accuracy import PRIMARY, estimate_shares
-from analysis.statistics.answers import item_codes, numbers, text
+from analysis.statistics.answers import among, item_codes, numbers, text
 from analysis.statistics.votes import POOLED, Votes, groups
 
 WEIGHTED = "An estimate for the whole pool, with items weighted by 1 / inclusion probability."
@@ -61,7 +61,7 @@ def _weights(table: pd.DataFrame) -> np.ndarray:
 
 
 def _drawn_items(drawn: pd.DataFrame) -> pd.DataFrame:
-    drawn = drawn[~np.isin(text(drawn, "status", fold=True), ["check", "practice"])]
+    drawn = drawn[~among(drawn, "status", ("check", "practice"))]
     drawn = drawn[~np.isnan(numbers(drawn, "inclusion_probability"))]
     drawn = drawn.iloc[np.unique(item_codes(drawn), return_index=True)[1]]
     return pd.DataFrame({name: text(drawn, name) for name in _STRATUM}).assign(weight=_weights(drawn))

@@ -15,7 +15,8 @@ def _ratings(votes: Votes, label: np.ndarray, labels: list[str]) -> Ratings:
     return Ratings(votes.item, votes.annotator, label.astype(int), pd.Index(labels, dtype=object), names)
 
 
-def _questions(votes: Votes) -> dict[str, Ratings]:
+def question_ratings(votes: Votes) -> dict[str, Ratings]:
+    """Q1 as everyone rated it, and Q2 as those who were asked it did."""
     asked = votes.choice != NO
     return {
         "q1": _ratings(votes, asked, ["no", "yes"]),
@@ -23,9 +24,8 @@ def _questions(votes: Votes) -> dict[str, Ratings]:
     }
 
 
-def question_agreement(votes: Votes) -> dict[str, Estimate]:
-    """Every coefficient on Q1 and Q2, over all these answers."""
-    results = {question: summarise(ratings) for question, ratings in _questions(votes).items()}
+def _coefficients(votes: Votes) -> dict[str, Estimate]:
+    results = {question: summarise(ratings) for question, ratings in question_ratings(votes).items()}
     return {
         "fleiss_q1": results["q1"].fleiss,
         "fleiss_q2": results["q2"].fleiss,
@@ -49,14 +49,14 @@ def agreement_rows(counted: pd.DataFrame, table: str = "agreement") -> list[Row]
     return [
         result.row(table, method, period, measure)
         for method, period, items in parts
-        for measure, result in question_agreement(votes.only(items)).items()
+        for measure, result in _coefficients(votes.only(items)).items()
     ]
 
 
 def _habits(votes: Votes) -> tuple[list[str], dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]]:
     """The annotators, and for each measure their counts, totals and numbers of items."""
     yes, agreeing = {}, {}
-    for question, ratings in _questions(votes).items():
+    for question, ratings in question_ratings(votes).items():
         table = by_annotator(ratings)
         people, answers = len(table), table["judgments"].to_numpy()
         yes[f"yes_{question}"] = (np.bincount(ratings.annotator, ratings.label, people), answers, answers)

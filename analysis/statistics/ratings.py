@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.statistics.annotators import Design
-from analysis.statistics.answers import require_columns
+from analysis.statistics.answers import factorize, require_columns
 
 LEVELS = ("nominal", "ordinal", "interval")
 
@@ -26,13 +26,13 @@ class Ratings:
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Ratings":
         require_columns(table, "item", "annotator", "label")
-        label, labels = _codes(table["label"])
+        label, labels = factorize(table["label"])
         missing = label < 0
         if "" in labels:
             missing |= label == labels.get_loc("")
         if missing.any():
             return cls.of(table[~missing])
-        (item, _), (annotator, names) = _codes(table["item"]), _codes(table["annotator"])
+        (item, _), (annotator, names) = factorize(table["item"]), factorize(table["annotator"])
         if len(table) and min(item.min(), annotator.min()) < 0:
             row = table.index[int(np.minimum(item, annotator).argmin())]
             raise InputError(f"The row with index {row} has a label, but no item or no annotator.")
@@ -116,11 +116,3 @@ class Ratings:
         rank = np.unique(points, return_inverse=True)[1]
         counts = np.bincount(rank, self.frequencies)
         return (np.cumsum(counts) - counts / 2)[rank]
-
-
-def _codes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    if isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "python":
-        # The bare array of objects is coded in half the time.
-        codes, values = pd.factorize(np.asarray(column))
-        return codes, pd.Index(values, dtype=object)
-    return pd.factorize(column)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from analysis.errors import InputError
 from analysis.statistics.annotators import Design, Leanings
-from analysis.statistics.answers import ITEM_KEY, item_codes, require_columns, statuses, text
+from analysis.statistics.answers import ITEM_KEY, among, item_codes, require_columns, statuses, text
 
 # The three things that an annotator can say of an item.
 NO, YES_NO, YES_YES = range(3)
@@ -51,6 +51,14 @@ class Votes:
     def tally(self) -> np.ndarray:
         """How many made each choice: a row for each choice, and a column for each item."""
         return np.bincount(self.choice * len(self) + self.item, minlength=3 * len(self)).reshape(3, -1)
+
+    @cached_property
+    def company(self) -> tuple[np.ndarray, np.ndarray]:
+        """The different tallies of the other answers to an item, and which of them each answer has."""
+        others = self.tally.take(self.item, axis=1) - np.eye(3, dtype=int).take(self.choice, axis=1)
+        shape = others.max(axis=1) + 1
+        codes, kinds = pd.factorize(np.ravel_multi_index(tuple(others), shape))
+        return np.stack(np.unravel_index(kinds, shape)), codes
 
     @cached_property
     def leanings(self) -> Leanings:
@@ -98,11 +106,13 @@ def groups(methods: np.ndarray, periods: np.ndarray) -> Iterator[tuple[str, str,
 
 
 def _choices(counted: pd.DataFrame) -> np.ndarray:
-    first, second = text(counted, "representative", fold=True), text(counted, "distinct", fold=True)
-    asked = np.isin(first, _YES)
-    _refuse(counted, ~asked & ~np.isin(first, _NO), "needs yes or no under 'representative'")
-    _refuse(counted, asked & ~np.isin(second, _YES + _NO), "needs yes or no under 'distinct', after a yes")
-    return np.where(asked, np.where(np.isin(second, _YES), YES_YES, YES_NO), NO)
+    asked, distinct = among(counted, "representative", _YES), among(counted, "distinct", _YES)
+    _refuse(
+        counted, ~asked & ~among(counted, "representative", _NO), "needs yes or no under 'representative'"
+    )
+    unanswered = asked & ~distinct & ~among(counted, "distinct", _NO)
+    _refuse(counted, unanswered, "needs yes or no under 'distinct', after a yes")
+    return np.where(asked, np.where(distinct, YES_YES, YES_NO), NO)
 
 
 def _refuse(counted: pd.DataFrame, faulty: np.ndarray, cause: str) -> None:
