@@ -7,5 +7,6 @@ from sensesurvey.health import healthz
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
     path("", include("annotation.views.survey.urls")),
+    path("api/v1/", include("annotation.api.urls")),
     path("", include("annotation.views.workspace.urls")),
 ]

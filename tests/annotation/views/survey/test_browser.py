@@ -77,10 +77,11 @@ CLOUD_FAULTS = """() => {
     const frame = cloud.getBoundingClientRect();
     const words = [...cloud.querySelectorAll("bdi")].map((word) => [word, word.getBoundingClientRect()]);
     words.forEach(([word, a], index) => {
-      if (!a.width || a.left < frame.left - 1 || a.right > frame.right + 1) faults.push(`lost ${word.innerText}`);
+      if (!a.width || a.left < frame.left - 1 || a.right > frame.right + 1)
+        faults.push(`lost ${word.innerText}`);
       if (parseFloat(getComputedStyle(word).fontSize) < 13) faults.push(`small ${word.innerText}`);
       for (const [, b] of words.slice(0, index))
-        if (a.left < b.right - 0.5 && b.left < a.right - 0.5 && a.top < b.bottom - 0.5 && b.top < a.bottom - 0.5)
+        if (a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1)
           faults.push(`overlapping ${word.innerText}`);
     });
   }

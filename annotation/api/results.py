@@ -1,0 +1,117 @@
+"""Answers, reports and files."""
+
+from typing import Any
+
+from django.http import FileResponse
+from rest_framework import pagination
+from rest_framework import serializers as fields
+from rest_framework.response import Response
+
+from annotation.api.base import LARGEST_PAGE, PAGE_SIZE, Endpoint, Input, operation, send
+from annotation.selectors.access import Role
+from annotation.selectors.exports import answer_header, answer_rows
+from annotation.services import downloads, exports
+from annotation.services.reports import round_report
+
+
+class ItemPages(pagination.CursorPagination):
+    """All of an item's answers are on one page, so that none is missed or repeated while people answer."""
+
+    ordering = "number"
+    page_size, max_page_size, page_size_query_param = PAGE_SIZE, LARGEST_PAGE, "limit"
+    page_size_query_description = "Items on a page. Each has a row for every answer."
+
+
+class AnswerSerializer(fields.Serializer):
+    """A row of the answers export, with the task's own columns too. Flags are in the list of annotators."""
+
+    item = fields.IntegerField()
+    word = fields.CharField()
+    annotator = fields.CharField()
+    status = fields.CharField(help_text="`counted`, or why not.")
+
+
+class AnswersView(Endpoint):
+    pagination_class = ItemPages
+
+    @operation("List the answers, by item", AnswerSerializer(many=True))
+    def get(self, request: Any, **_: str) -> Response:
+        header = answer_header(study=self.study)
+
+        def present(items: list[dict[str, int]]) -> list[dict[str, Any]]:
+            rows = answer_rows(round=self.round, items=[item["pk"] for item in items], flagged=False)
+            return [
+                {key: value for key, value in zip(header, row, strict=True) if key != "flags"} for row in rows
+            ]
+
+        return self.page(self.round.items.values("pk", "number"), present)
+
+
+class ReportRow(fields.Serializer):
+    table = fields.CharField()
+    method = fields.CharField()
+    period = fields.CharField()
+    measure = fields.CharField()
+    value = fields.FloatField(allow_null=True)
+    count = fields.IntegerField(allow_null=True)
+    total = fields.IntegerField(allow_null=True)
+    low = fields.FloatField(allow_null=True)
+    high = fields.FloatField(allow_null=True)
+    note = fields.CharField(help_text="Why a value is null, or what to keep in mind.")
+
+
+class ReportView(Endpoint):
+    @operation("Every figure of the report, unrounded", ReportRow(many=True))
+    def get(self, request: Any, **_: str) -> FileResponse:
+        return send(downloads.get_download(round=self.round, name="report.json"))
+
+
+class Offer(fields.Serializer):
+    name = fields.CharField()
+    title = fields.CharField()
+    group = fields.CharField(help_text="report, table, figure or data.")
+
+
+class DownloadsView(Endpoint):
+    @operation("List the files that a round offers", Offer(many=True))
+    def get(self, request: Any, **_: str) -> Response:
+        offers = downloads.list_downloads(document=round_report(round=self.round))
+        return Response(Offer(offers, many=True).data)
+
+
+class DownloadView(Endpoint):
+    @operation("A report, table, figure or replication package", bytes)
+    def get(self, request: Any, name: str, **_: str) -> FileResponse:
+        return send(downloads.get_download(round=self.round, name=name))
+
+
+class FileChoice(Input):
+    round = fields.CharField(required=False, help_text="Default: every round.")
+    format = fields.ChoiceField(list(exports.MEDIA_TYPES), default="csv")
+
+
+class ExportChoice(FileChoice):
+    what = fields.ChoiceField(exports.EXPORTS)
+    method = fields.CharField(default="", help_text="Candidates of this method only.")
+    where = fields.ListField(child=fields.CharField(), default=list, help_text="Thresholds, as `nps>0.4`.")
+
+
+class FileView(Endpoint):
+    def choice(self, form: type[FileChoice]) -> dict[str, Any]:
+        asked = self.read(form, self.request.query_params)
+        round = self.study.rounds.get(name=asked["round"]) if "round" in asked else None
+        return asked | {"study": self.study, "round": round}
+
+
+class ExportView(FileView):
+    @operation("Raw data as a file, with pseudonyms", bytes, parameters=[ExportChoice])
+    def get(self, request: Any, **_: str) -> FileResponse:
+        return send(exports.export_file(**self.choice(ExportChoice)))
+
+
+class IdentitiesView(FileView):
+    reading = Role.OWNER
+
+    @operation("Who each pseudonym is, for owners", bytes, parameters=[FileChoice])
+    def get(self, request: Any, **_: str) -> FileResponse:
+        return send(exports.export_identities(actor=self.actor, **self.choice(FileChoice)))

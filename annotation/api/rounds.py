@@ -1,0 +1,176 @@
+"""Drawing, editing and following rounds."""
+
+from dataclasses import fields as fields_of
+from typing import Any
+
+from django.db import transaction
+from rest_framework import serializers as fields
+from rest_framework.response import Response
+
+from analysis.errors import InputError
+from analysis.sampling.requests import MainRequest, PairedRequest, TuningRequest
+from annotation.api.base import Endpoint, Input, Pages, operation
+from annotation.models import Item, Round
+from annotation.selectors import progress
+from annotation.selectors.access import Role
+from annotation.services import drawing, rounds
+from annotation.tasks.base import Display
+
+_REQUESTS: dict[str, Any] = {"main": MainRequest, "paired": PairedRequest, "tuning": TuningRequest}
+_MOVES = {"open": rounds.open_round, "paused": rounds.pause_round, "closed": rounds.close_round}
+
+
+def _count(help_text: str) -> fields.IntegerField:
+    return fields.IntegerField(required=False, min_value=1, max_value=1_000_000, help_text=help_text)
+
+
+class NewRound(Input):
+    name = fields.CharField(max_length=100)
+    kind = fields.ChoiceField(list(_REQUESTS), default="main")
+    seed = fields.IntegerField(required=False, min_value=0, max_value=drawing.MAX_SEED)
+    annotators_per_item = _count("Default: 3.")
+    items_per_annotator = _count("Default: 20, or every word of a relatedness study.")
+    cluster_words = _count("Words in a candidate's cloud. Default: 20.")
+    other_words = _count("Words in each other cloud. Default: 15.")
+    sentences = fields.BooleanField(required=False, help_text="Show example sentences.")
+    per_method = _count("Main and paired rounds. Default: 60.")
+    methods = fields.ListField(
+        child=fields.CharField(),
+        required=False,
+        help_text="Two for a paired round. A main round's default: all.",
+    )
+    method = fields.CharField(required=False, help_text="Tuning rounds, as are all the fields below.")
+    grid = fields.ListField(child=fields.CharField(), required=False, help_text="As `nps>0.35,0.4,0.45`.")
+    size = _count("Default: 50.")
+    balance = fields.BooleanField(required=False, help_text="Equally many from each corpus.")
+    periods = fields.CharField(required=False, help_text="As `1987-1995=11,2006-2008=39`.")
+    allocation = fields.CharField(required=False, help_text="Each band's items, as `30,9,11`.")
+    top_up = fields.CharField(required=False, help_text="The tuning round to add items to.")
+    confirm = fields.BooleanField(required=False, help_text="Test one threshold on fresh items.")
+
+
+class BackgroundQuestion(Input):
+    question = fields.CharField(max_length=500)
+    choices = fields.ListField(child=fields.CharField(max_length=200), default=list)
+
+
+class RoundChange(Input):
+    state = fields.ChoiceField(list(_MOVES), required=False)
+    idle_minutes = fields.IntegerField(required=False, help_text="Until an idle person's slots go back.")
+    skips_per_item = fields.IntegerField(required=False, help_text="Skips that close an item.")
+    wording = fields.DictField(
+        child=fields.CharField(), required=False, help_text="Drafts only, as are all the fields below."
+    )
+    consent = fields.CharField(required=False, allow_blank=True)
+    background = BackgroundQuestion(many=True, required=False)
+    practice = fields.BooleanField(required=False, help_text="Start with practice items.")
+    checks = fields.IntegerField(required=False, help_text="Hidden check items for each person.")
+
+
+class RoundSerializer(fields.ModelSerializer):
+    class Meta:
+        model = Round
+        fields = [
+            *("name", "kind", "state", "simulated", "seed", "annotators_per_item", "items_per_annotator"),
+            *("design", "wording", "consent", "background", "idle_minutes", "skips_per_item"),
+            *("created_at", "opened_at"),
+        ]
+        read_only_fields = fields
+
+
+def _take(sent: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: sent.pop(name) for name in names if name in sent}
+
+
+class RoundsView(Endpoint):
+    pagination_class = Pages
+
+    @operation("List the rounds", RoundSerializer(many=True))
+    def get(self, request: Any, **_: str) -> Response:
+        return self.page(self.study.rounds.order_by("pk"), lambda page: RoundSerializer(page, many=True).data)
+
+    @operation("Draw a round", RoundSerializer, status=201, request=NewRound)
+    def post(self, request: Any, **_: str) -> Response:
+        sent = self.read(NewRound)
+        kind = sent.pop("kind")
+        common = _take(sent, "name", "seed", "annotators_per_item", "items_per_annotator")
+        display = Display(**_take(sent, *(each.name for each in fields_of(Display))))
+        asked = _take(sent, *(each.name for each in fields_of(_REQUESTS[kind])))
+        if sent:
+            raise InputError(f"A {kind} round takes no {', '.join(sent)}. Set `kind`, or leave it out.")
+        if kind == "paired":
+            asked.setdefault("methods", ())
+        round = drawing.draw_round(
+            study=self.study, actor=self.actor, request=_REQUESTS[kind](**asked), display=display, **common
+        )
+        return Response(RoundSerializer(round).data, status=201)
+
+
+class RoundView(Endpoint):
+    needs = {"DELETE": Role.OWNER}
+
+    @operation("A round", RoundSerializer)
+    def get(self, request: Any, **_: str) -> Response:
+        return Response(RoundSerializer(self.round).data)
+
+    @operation("Edit, open, pause or close a round", RoundSerializer, request=RoundChange)
+    def patch(self, request: Any, **_: str) -> Response:
+        sent = self.read(RoundChange)
+        state = sent.pop("state", None)
+        with transaction.atomic():
+            rounds.set_rules(
+                round=self.round, actor=self.actor, **_take(sent, "idle_minutes", "skips_per_item")
+            )
+            if sent:
+                rounds.edit_round(round=self.round, actor=self.actor, **sent)
+            if state:
+                _MOVES[state](round=self.round, actor=self.actor)
+        return Response(RoundSerializer(self.round).data)
+
+    @operation("Delete a round with its answers", None, status=204)
+    def delete(self, request: Any, **_: str) -> Response:
+        rounds.delete_round(round=self.round, actor=self.actor)
+        return Response(status=204)
+
+
+class ProgressSerializer(fields.Serializer):
+    items = fields.IntegerField()
+    complete_items = fields.IntegerField()
+    unjudgeable_items = fields.IntegerField()
+    slots = fields.IntegerField(help_text="Those of unjudgeable items are left out.")
+    filled = fields.IntegerField()
+    held = fields.IntegerField(help_text="Handed out, and not yet answered.")
+    free = fields.IntegerField()
+    links = fields.IntegerField()
+    started = fields.IntegerField()
+    finished = fields.BooleanField(help_text="Whether every item is complete or unjudgeable.")
+
+
+class ProgressView(Endpoint):
+    @operation("How far a round is", ProgressSerializer)
+    def get(self, request: Any, **_: str) -> Response:
+        return Response(progress.round_progress(round=self.round)._asdict())
+
+
+class ItemSerializer(fields.ModelSerializer):
+    item = fields.IntegerField(source="number")
+    votes = fields.IntegerField()
+    held = fields.IntegerField()
+    skips = fields.IntegerField()
+
+    class Meta:
+        model = Item
+        fields = [
+            *("item", "method", "period", "corpus", "word", "stratum", "inclusion_probability", "scores"),
+            *("votes", "held", "skips", "unjudgeable"),
+        ]
+        read_only_fields = fields
+
+
+class ItemsView(Endpoint):
+    pagination_class = Pages
+
+    @operation("List a round's items, with their progress", ItemSerializer(many=True))
+    def get(self, request: Any, **_: str) -> Response:
+        items = progress.items_with_progress(round=self.round).defer("shown", "hidden")
+        return self.page_by_key(items, lambda page: ItemSerializer(page, many=True).data)
