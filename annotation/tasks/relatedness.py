@@ -29,6 +29,7 @@ class SenseRelatedness(Task):
     name = "relatedness"
     title = "Sense relatedness"
     template = "survey/relatedness.html"
+    example_template = "survey/relatedness_example.html"
     file_help = (
         "A list of English nouns, one a line, whose senses come from WordNet. Or a table from any "
         "dictionary, with a row for each sense and the columns word and gloss."
@@ -76,14 +77,16 @@ class SenseRelatedness(Task):
             if name in answer
         ] or [{}]
 
+    def read_answers(self, path: Path) -> "pd.DataFrame":
+        from analysis.relatedness.judgments import read_answers
+
+        return read_answers(path)
+
     def report(self, answers: "pd.DataFrame", description: Json | None) -> Document:
         from analysis.relatedness.report import relatedness_report
 
         place = f": {description['study']}, round {description['round']}" if description else ""
         return relatedness_report(answers, self.title + place)
-
-    def steps(self, wording: Json) -> list[Json]:
-        return [{"text": wording["question"]}]
 
     def context(self, *, wording: Json, shown: Json, chosen: Answer, missing: Sequence[str]) -> Json:
         senses, lacking = [_split_gloss(sense) for sense in shown["senses"]], set(missing)

@@ -57,4 +57,4 @@ class Command(DocumentCommand):
         if out:
             self.note(f"Wrote {out}")
         if options["figures"]:
-            self._save_figures(listing.document(), options["figures"])
+            self.save_figures(listing.document(), options["figures"])

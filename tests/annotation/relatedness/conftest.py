@@ -1,0 +1,1 @@
+from tests.analysis.wordnet.tiny import tiny_wordnet  # noqa: F401

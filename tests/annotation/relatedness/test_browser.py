@@ -1,0 +1,66 @@
+"""A page of 105 pairs in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import factories
+from tests.annotation.relatedness.studies import make_round, write
+
+pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.django_db(transaction=True)]
+KEYS = {"r": "related", "u": "unrelated", "d": "dont_know", "1": "related", "2": "unrelated"}
+# Neither the bar at the foot nor the count at the top may cover any of the pair that has the focus.
+IN_VIEW = """(pair) => {
+  const box = pair.getBoundingClientRect();
+  return [box.top + 4, box.bottom - 4].every((y) => pair.contains(document.elementFromPoint(innerWidth / 2, y)));
+}"""
+
+
+@pytest.fixture(params=["wordnet", "glosses"])
+def person(request, tmp_path):
+    if request.param == "wordnet":
+        request.getfixturevalue("nltk_data")
+        text = "bar"
+    else:
+        text = "word,gloss\n" + "".join(f"bar,{'a made-up meaning ' * (1 + n % 5)}{n}\n" for n in range(15))
+    return factories.start(factories.invite(make_round(write(tmp_path, text)))[0])
+
+
+def test_bar_by_keyboard_with_a_reload_half_way(page, live_server, person, assert_accessible):
+    page.goto(f"{live_server.url}/a/{person.token}/1/")
+    pairs = page.locator(".pair")
+    names = pairs.evaluate_all("(pairs) => pairs.map((pair) => pair.querySelector('input').name)")
+    keys = [list(KEYS)[n * n % 7 % 5] for n in range(105)]
+    page.keyboard.type("".join(keys[:51]) + "d")
+    page.keyboard.press("Backspace")
+    page.keyboard.press(keys[51])
+    expect(page.locator("[data-autosave]")).to_contain_text("saved")
+    page.wait_for_load_state("networkidle")
+    page.reload()
+    expect(page.locator(".tally")).to_contain_text("52 of 105 answered")
+    expect(pairs.nth(52).locator("input").first).to_be_focused()
+    page.keyboard.type("".join(keys[52:100]))
+    assert pairs.nth(100).evaluate(IN_VIEW)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("5 pairs still need an answer")
+    assert_accessible(page)
+    page.keyboard.type("".join(keys[100:]))
+    page.keyboard.press("Enter")
+    expect(page.locator("main")).to_contain_text("You have finished")
+    assert person.assignments.get().answer == {name: KEYS[key] for name, key in zip(names, keys, strict=True)}
+
+
+def test_on_a_phone_each_tap_brings_the_next_pair_into_view(browser, live_server, person, assert_accessible):
+    size = {"width": 390, "height": 664}
+    with browser.new_context(
+        viewport=size, has_touch=True, is_mobile=True, reduced_motion="reduce"
+    ) as context:
+        page = context.new_page()
+        page.goto(f"{live_server.url}/a/{person.token}/1/")
+        pairs = page.locator(".pair")
+        for place in range(6):
+            pairs.nth(place).get_by_text("Unrelated").tap()
+            assert pairs.nth(place + 1).evaluate(IN_VIEW)
+        expect(page.locator(".tally")).to_be_in_viewport()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert min(label.bounding_box()["height"] for label in pairs.first.locator("label").all()) >= 44
+        assert_accessible(page)
