@@ -100,6 +100,18 @@ def _discover(job: Job, progress: Progress) -> str:
     ).describe()
 
 
+def _import_judgments(job: Job, progress: Progress) -> str:
+    from annotation.services.judgments import import_judgments
+
+    return import_judgments(
+        study_name=job.study.name,
+        round_name=job.arguments["round"],
+        path=_paths(job)[0],
+        actor=job.actor,
+        progress=progress,
+    ).describe()
+
+
 def _mail(job: Job, progress: Progress) -> str:
     return mail.send_links(
         round=get_round(study=job.study, name=job.arguments["round"]),
@@ -111,4 +123,9 @@ def _mail(job: Job, progress: Progress) -> str:
     )
 
 
-_KINDS: dict[str, Callable[[Job, Progress], str]] = {"import": _import, "discovery": _discover, "mail": _mail}
+_KINDS: dict[str, Callable[[Job, Progress], str]] = {
+    "import": _import,
+    "discovery": _discover,
+    "judgments": _import_judgments,
+    "mail": _mail,
+}

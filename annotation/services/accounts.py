@@ -6,6 +6,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 from knox.models import AuthToken
@@ -107,9 +108,13 @@ def user_of_sign_in_link(*, token: str) -> User | None:
     return user if _SignInTokens().check_token(user, proof) else None
 
 
+def api_tokens(*, user: User) -> QuerySet[AuthToken]:
+    return AuthToken.objects.filter(user=user).order_by("-created")
+
+
 def create_api_token(*, user: User) -> str:
     """Only a hash is stored, so this is the one time that the token can be shown."""
-    if AuthToken.objects.filter(user=user).count() >= MAX_TOKENS:
+    if api_tokens(user=user).count() >= MAX_TOKENS:
         raise InputError(f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
     return AuthToken.objects.create(user=user, expiry=None)[1]
 

@@ -84,8 +84,14 @@ def requeue_interrupted_jobs() -> None:
 
 
 def discard_abandoned_uploads() -> None:
-    needed = {key for job in unfinished_jobs() for key in job.arguments["uploads"]}
-    uploads.discard_uploads(keys=uploads.old_uploads() - needed)
+    discard_unused(keys=uploads.old_uploads())
+
+
+def discard_unused(*, keys: set[str]) -> None:
+    """Remove those of these uploads that no job waits for."""
+    uploads.discard_uploads(
+        keys=keys - {key for job in unfinished_jobs() for key in job.arguments["uploads"]}
+    )
 
 
 def _start(study: Study, actor: str, kind: str, **arguments: Any) -> Job:

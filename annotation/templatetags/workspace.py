@@ -11,10 +11,18 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 
 from analysis.reports import cells
+from annotation.forms.rounds import UNITS, in_largest_unit
+from annotation.models import Job, Round
 
 register = template.Library()
 register.filter("count", cells.count)
-register.filter("plural", cells.plural)
+_JOBS = {"import": "Import", "discovery": "Discovery", "judgments": "Import of judgments", "mail": "Mail"}
+
+
+@register.filter
+def plural(amount: int, nouns: str) -> str:
+    """`nouns` is a noun, and after a comma its plural where that is irregular."""
+    return cells.plural(amount, *nouns.split(","))
 
 
 @register.simple_tag(takes_context=True)
@@ -37,6 +45,22 @@ def tab(context: RequestContext, title: str, name: str, *arguments: Any, also: s
         current = "page" if page.view_name == name else "true"
         return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, title)
     return format_html('<a href="{}">{}</a>', address, title)
+
+
+@register.filter
+def job_title(job: Job) -> str:
+    return _JOBS[job.kind]
+
+
+@register.filter
+def idle_time(round: Round) -> str:
+    amount, unit = in_largest_unit(round.idle_minutes)
+    return cells.plural(amount, UNITS[unit].removesuffix("s"))
+
+
+@register.filter
+def figure(score: float) -> str:
+    return f"{score:.3g}" if abs(score) < 1000 else f"{score:.6g}"
 
 
 @register.filter

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from io import BytesIO
 from typing import IO, Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
+from django.core.exceptions import BadRequest, ObjectDoesNotExist, PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -40,6 +39,8 @@ def account_page(view: View) -> View:
         # PostgreSQL fails on a NUL in any text that it is given.
         if "\x00" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             raise Http404
+        if any("\x00" in request.POST.get(name, "") for name in ("key", "name")):
+            raise BadRequest
         try:
             return view(request, **arguments)
         except ObjectDoesNotExist:
@@ -100,9 +101,20 @@ def mistakes(target: BaseForm | HttpRequest) -> Iterator[None]:
             messages.error(target, str(error))
 
 
-def posted(request: HttpRequest) -> Any:
-    """A form's data, or None before it is sent."""
-    return request.POST if request.method == "POST" else None
+def action(request: HttpRequest) -> str:
+    """Which of a page's buttons was pressed."""
+    return request.POST.get("do", "")
+
+
+def posted(request: HttpRequest, *actions: str) -> Any:
+    """A form's data, or None unless it was sent, by one of `actions` if any are named."""
+    sent = request.method == "POST" and (not actions or action(request) in actions)
+    return request.POST if sent else None
+
+
+def number(text: str | None) -> int:
+    """A key or a position from a hidden field. Anything else is 0, which is no row's key."""
+    return int(text) if text and text.isdecimal() and len(text) < 19 else 0
 
 
 def paginate(request: HttpRequest, rows: Any, *, count: int | None = None, size: int = PAGE_ROWS) -> Page:
@@ -113,7 +125,6 @@ def paginate(request: HttpRequest, rows: Any, *, count: int | None = None, size:
     return paginator.get_page(request.GET.get("page"))
 
 
-def attachment(content: bytes | IO[bytes], name: str, media_type: str | None = None) -> FileResponse:
-    stream = BytesIO(content) if isinstance(content, bytes) else content
+def attachment(stream: IO[bytes], name: str, media_type: str) -> FileResponse:
     stream.seek(0)
     return FileResponse(stream, as_attachment=True, filename=name, content_type=media_type)

@@ -1,0 +1,187 @@
+"""What to draw: a form for each kind of round."""
+
+from typing import Any
+
+from django import forms
+
+from analysis.sampling.requests import TUNING_SIZE, MainRequest, PairedRequest, Request, TuningRequest
+from annotation.forms.fields import count_field, same
+from annotation.services.drawing import ANNOTATORS_PER_ITEM, MAX_SEED
+from annotation.tasks.base import Display, Task
+
+_ALLOCATION = "Such as 30,9,11. Without it, bands get items in proportion to their size."
+
+
+class DrawForm(forms.Form):
+    """`scores` names each method's scores. The fields in `rare` are folded away."""
+
+    title = purpose = ""
+    rare: tuple[str, ...] = ("seed", "cluster_words", "other_words", "sentences", "periods", "allocation")
+    fields: dict[str, Any]
+
+    name = forms.CharField(label="Name of the round", max_length=100)
+    annotators_per_item = count_field("People for each item", most=1000, initial=ANNOTATORS_PER_ITEM)
+    items_per_annotator = count_field("Items for each person", required=False)
+    seed = count_field(
+        "Seed",
+        least=0,
+        most=MAX_SEED,
+        required=False,
+        help_text="The same seed draws the same sample. Empty picks one.",
+    )
+    cluster_words = count_field("Words in the candidate’s cloud", most=200, initial=Display.cluster_words)
+    other_words = count_field("Words in each other cloud", most=200, initial=Display.other_words)
+    sentences = forms.BooleanField(
+        label="Show example sentences",
+        required=False,
+        help_text="Only if every method’s candidates have them.",
+    )
+
+    def __init__(
+        self, data: Any, *, task: Task, name: str, scores: dict[str, list[str]], tuned: list[str]
+    ) -> None:
+        super().__init__(data, initial={"name": name, "per_method": task.per_method})
+        self.fields["items_per_annotator"].widget.attrs["placeholder"] = task.items_per_annotator or "All"
+        if task.name != "clusters":
+            for field in ("cluster_words", "other_words", "sentences"):
+                del self.fields[field]
+        self.offer(task, scores, tuned)
+        last = ("annotators_per_item", "items_per_annotator")
+        self.order_fields([field for field in self.fields if field not in last])
+
+    def offer(self, task: Task, scores: dict[str, list[str]], tuned: list[str]) -> None:
+        """Fill in the choices that depend on the study."""
+
+    def request(self, chosen: dict[str, Any]) -> Request:
+        raise NotImplementedError
+
+    def design(self) -> dict[str, Any]:
+        """The arguments that a draw and its preview share. Before the form is sent, they are its defaults."""
+        chosen = self.cleaned_data if self.is_bound else {field.name: field.initial for field in self}
+        sizes = {name: chosen.get(name) for name in ("annotators_per_item", "items_per_annotator")}
+        return {"request": self.request(chosen), **sizes}
+
+    def display(self) -> Display:
+        names = ("cluster_words", "other_words", "sentences")
+        return Display(**{name: self.cleaned_data[name] for name in names if name in self.fields})
+
+
+class MainForm(DrawForm):
+    title = "Main"
+    purpose = "A random sample of each method’s candidates, shared equally among its periods."
+
+    methods = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple, error_messages={"required": "Choose at least one."}
+    )
+    per_method = count_field("Items of each method", required=False)
+
+    def offer(self, task: Task, scores: dict[str, list[str]], tuned: list[str]) -> None:
+        self.fields["methods"].choices, self.initial["methods"] = same(scores), list(scores)
+        self.fields["per_method"].widget.attrs["placeholder"] = task.per_method or "All"
+        if len(scores) == 1:
+            del self.fields["methods"]
+            self.fields["per_method"].label = "Items"
+
+    def request(self, chosen: dict[str, Any]) -> Request:
+        return MainRequest(per_method=chosen["per_method"], methods=chosen.get("methods", ()))
+
+
+class PairedForm(DrawForm):
+    title = "Paired"
+    purpose = (
+        "Words that two methods both flagged, each with one candidate of either. It compares like with like."
+    )
+
+    first = forms.ChoiceField(label="One method")
+    second = forms.ChoiceField(label="The other")
+    per_method = count_field("Shared words", required=False)
+
+    def offer(self, task: Task, scores: dict[str, list[str]], tuned: list[str]) -> None:
+        for field, method in zip(("first", "second"), scores, strict=False):
+            self.fields[field].choices, self.initial[field] = same(scores), method
+
+    def request(self, chosen: dict[str, Any]) -> Request:
+        return PairedRequest(methods=(chosen["first"], chosen["second"]), per_method=chosen["per_method"])
+
+
+class TuningForm(DrawForm):
+    title = "Tuning"
+    purpose = (
+        "One method’s candidates, spread over a grid of thresholds, to find the threshold that works best."
+    )
+
+    method = forms.ChoiceField()
+    score = forms.ChoiceField(label="Keep candidates with")
+    thresholds = forms.CharField(max_length=500, widget=forms.TextInput({"placeholder": "0.35, 0.4, 0.45"}))
+    other_score = forms.ChoiceField(label="And with (optional)", required=False)
+    other_thresholds = forms.CharField(label="Its thresholds", max_length=500, required=False)
+    size = count_field("Items", required=False, widget=forms.NumberInput({"placeholder": TUNING_SIZE}))
+    balance = forms.BooleanField(label="Draw equally many from each corpus", required=False)
+    confirm = forms.BooleanField(
+        label="Confirm one threshold, on candidates that no round holds", required=False
+    )
+    periods = forms.CharField(
+        label="Items of each period",
+        max_length=2000,
+        required=False,
+        help_text="Such as 1987-1995=11,2006-2008=39.",
+    )
+    allocation = forms.CharField(
+        label="Items of each band", max_length=2000, required=False, help_text=_ALLOCATION
+    )
+
+    def offer(self, task: Task, scores: dict[str, list[str]], tuned: list[str]) -> None:
+        scored = {method: names for method, names in scores.items() if names}
+        signs = [(">", "above"), ("<", "below")]
+        choices = [
+            (method, [(name + sign, f"{name} {word}") for name in names for sign, word in signs])
+            for method, names in scored.items()
+        ]
+        self.fields["method"].choices = same(scored)
+        self.fields["score"].choices = choices
+        self.fields["other_score"].choices = [("", "No second score"), *choices]
+
+    def clean(self) -> None:
+        if bool(self.cleaned_data.get("other_score")) != bool(self.cleaned_data.get("other_thresholds")):
+            self.add_error("other_thresholds", "Give both the second score and its thresholds, or neither.")
+
+    def request(self, chosen: dict[str, Any]) -> Request:
+        axes = [(chosen["score"], chosen["thresholds"]), (chosen["other_score"], chosen["other_thresholds"])]
+        plain = {
+            name: chosen[name] for name in ("method", "size", "balance", "confirm", "periods", "allocation")
+        }
+        return TuningRequest(grid=[score + numbers for score, numbers in axes if score], **plain)
+
+
+class TopUpForm(DrawForm):
+    title = "Top-up"
+    purpose = "More items for a tuning round, on its grid. The report pools both, and no item is asked again."
+
+    top_up = forms.ChoiceField(label="Round to add to")
+    size = count_field(
+        "Further items", required=False, widget=forms.NumberInput({"placeholder": TUNING_SIZE})
+    )
+    allocation = forms.CharField(
+        label="Items of each band", max_length=2000, required=False, help_text=_ALLOCATION
+    )
+
+    def offer(self, task: Task, scores: dict[str, list[str]], tuned: list[str]) -> None:
+        self.fields["top_up"].choices, self.initial["top_up"] = same(tuned), tuned[0]
+        del self.fields["annotators_per_item"]
+
+    def request(self, chosen: dict[str, Any]) -> Request:
+        return TuningRequest(
+            top_up=chosen["top_up"], size=chosen["size"], allocation=chosen["allocation"] or ""
+        )
+
+
+def possible_forms(
+    *, task: Task, scores: dict[str, list[str]], tuned: list[str]
+) -> dict[str, type[DrawForm]]:
+    kinds: list[tuple[str, type[DrawForm], Any]] = [
+        ("main", MainForm, True),
+        ("paired", PairedForm, len(scores) > 1 and task.name == "clusters"),
+        ("tuning", TuningForm, any(scores.values())),
+        ("top-up", TopUpForm, tuned),
+    ]
+    return {kind: form for kind, form, possible in kinds if possible}

@@ -1,0 +1,258 @@
+"""A round's wording, examples and rules, whom it invites, and rulings on its items."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from email.utils import getaddresses
+from typing import Any
+
+from django import forms
+
+from analysis.formats.cells import CellError, parse_word
+from analysis.formats.clusters import encode_cluster, encode_clusters, format_clusters
+from annotation.forms.fields import TextField, count_field, explained
+from annotation.models import Round
+from annotation.services.links import MAX_NEW_LINKS
+from annotation.services.rounds import MAX_CHECKS
+from annotation.tasks.base import Json, Question, Task
+
+WORDING_LABELS = {"representative": "First question", "distinct": "Second question, asked after a yes"}
+UNITS = {24 * 60: "days", 60: "hours", 1: "minutes"}
+_SPARE_QUESTIONS = _FEW_QUESTIONS = 3
+
+
+def wording_label(key: str) -> str:
+    return WORDING_LABELS.get(key, key.replace("_", " ").capitalize())
+
+
+def question_text(name: str, wording: Json) -> str:
+    """Questions that share one wording, as pairs of senses do, go by their names."""
+    return wording.get(name) or name.replace("-", " and ")
+
+
+def choice_text(choice: str) -> str:
+    return choice.replace("dont_", "don’t ").replace("_", " ")
+
+
+def in_largest_unit(minutes: int) -> tuple[int, int]:
+    """An amount, and its key in `UNITS`."""
+    unit = next(unit for unit in UNITS if minutes % unit == 0)
+    return minutes // unit, unit
+
+
+class WordingForm(forms.Form):
+    def __init__(self, data: Any, *, task: Task, round: Round) -> None:
+        super().__init__(data, initial=round.wording)
+        for key in task.wording:
+            label = wording_label(key)
+            self.fields[key] = (
+                TextField(label, rows=10, help_text="Plain text. An empty line starts a new paragraph.")
+                if key == "instructions"
+                else forms.CharField(label=label, max_length=500)
+            )
+
+
+class ClusterExampleForm(forms.Form):
+    word = forms.CharField(max_length=200, help_text="One that is not in the sample.")
+    role = forms.ChoiceField(
+        label="Use",
+        choices=[
+            ("worked", explained("Worked example", "Stands on the welcome page, with its answer.")),
+            ("practice", explained("Practice item", "Asked before the real items, with feedback.")),
+        ],
+        initial="worked",
+        widget=forms.RadioSelect,
+    )
+    cluster = TextField("The cloud to judge", rows=3, help_text="Words split by commas, the strongest first.")
+    other_clusters = TextField(
+        "The other corpus’s clouds", rows=6, required=False, help_text="One cloud a line."
+    )
+    expected = forms.ChoiceField(
+        label="The right answer",
+        choices=[
+            ("yes yes", "Yes, and yes: a meaning, and a different one"),
+            ("yes no", "Yes, then no: a meaning that the other corpus has too"),
+            ("no", "No: not a meaning of the word"),
+        ],
+        widget=forms.RadioSelect,
+    )
+    why = TextField("Why", rows=3, max_length=2000)
+    _QUESTIONS = ("representative", "distinct")
+
+    def __init__(self, data: Any, *, example: Json | None) -> None:
+        super().__init__(data)
+        if example:
+            content, expected = example["content"], example["expected"]
+            self.initial = example | {
+                "cluster": format_clusters([content["cluster"]], single=True),
+                "other_clusters": format_clusters(content["other_clusters"]).replace(" ## ", "\n"),
+                "expected": " ".join(expected[name] for name in self._QUESTIONS if name in expected),
+            }
+
+    def clean_word(self) -> str:
+        return _parsed(parse_word, self.cleaned_data["word"])
+
+    def clean_cluster(self) -> Any:
+        return json.loads(bytes(_parsed(encode_cluster, self.cleaned_data["cluster"].replace("\n", ", "))))
+
+    def clean_other_clusters(self) -> Any:
+        return json.loads(
+            bytes(_parsed(encode_clusters, self.cleaned_data["other_clusters"].replace("\n", " ## ")))
+        )
+
+    def example(self) -> Json:
+        typed = self.cleaned_data
+        return {name: typed[name] for name in ("role", "word", "why")} | {
+            "content": {name: typed[name] for name in ("cluster", "other_clusters")},
+            "expected": dict(zip(self._QUESTIONS, typed["expected"].split(), strict=False)),
+        }
+
+
+def _parsed(parse: Callable[[str], Any], text: str) -> Any:
+    try:
+        return parse(text)
+    except CellError as error:
+        raise forms.ValidationError(str(error)[:1].upper() + str(error)[1:]) from None
+
+
+EXAMPLE_FORMS = {"clusters": ClusterExampleForm}
+
+
+class TakingPartForm(forms.Form):
+    consent = TextField(
+        "Consent form",
+        rows=7,
+        required=False,
+        help_text="People tick a box under it before they start. It is stored with each person, with the time. "
+        "Left empty, a standard sentence stands above the Start button.",
+    )
+    practice = forms.BooleanField(
+        label="Begin with practice items",
+        required=False,
+        help_text="Each gives feedback. They enter no result.",
+    )
+    checks = count_field(
+        "Hidden check items for each person",
+        least=0,
+        most=MAX_CHECKS,
+        help_text="They look like any item, but have a known answer. A wrong one raises a flag.",
+    )
+
+    def __init__(self, data: Any, *, task: Task, round: Round) -> None:
+        practice = any(example["role"] == "practice" for example in round.examples)
+        initial = {"consent": round.consent, "practice": practice, "checks": round.design.get("checks", 0)}
+        super().__init__(data, initial=initial)
+        if not task.practice:
+            del self.fields["practice"], self.fields["checks"]
+        self.numbers = range(1, len(round.background) + _SPARE_QUESTIONS + 1)
+        for n in self.numbers:
+            self.fields[f"question_{n}"] = forms.CharField(
+                label=f"Question {n}", max_length=300, required=False
+            )
+            self.fields[f"choices_{n}"] = forms.CharField(
+                label=f"Choices for {n}", max_length=3000, required=False
+            )
+        for n, entry in enumerate(round.background, start=1):
+            self.initial |= {f"question_{n}": entry["question"], f"choices_{n}": "; ".join(entry["choices"])}
+
+    def question_rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        return [(self[f"question_{n}"], self[f"choices_{n}"]) for n in self.numbers]
+
+    def changes(self) -> dict[str, Any]:
+        typed = self.cleaned_data
+        rows = [(typed[question.name], typed[choices.name]) for question, choices in self.question_rows()]
+        background = [{"question": row[0], "choices": row[1].split(";")} for row in rows if any(row)]
+        return {name: typed.get(name) for name in ("consent", "practice", "checks")} | {
+            "background": background
+        }
+
+
+class RulesForm(forms.Form):
+    idle = count_field("Idle time")
+    unit = forms.TypedChoiceField(choices=list(UNITS.items()), coerce=int)
+    skips_per_item = count_field(
+        "Skips that close an item",
+        most=100,
+        help_text="“I don’t know this word” passes an item on. After this many, it is closed as unjudgeable.",
+    )
+    completion_code = forms.CharField(
+        max_length=40,
+        required=False,
+        help_text="From Prolific or a like service. People see it when they finish.",
+    )
+
+    def __init__(self, data: Any, *, round: Round) -> None:
+        idle, unit = in_largest_unit(round.idle_minutes)
+        stored = {"skips_per_item": round.skips_per_item, "completion_code": round.completion_code}
+        super().__init__(data, initial={"idle": idle, "unit": unit, **stored})
+
+    def rules(self) -> dict[str, Any]:
+        typed = dict(self.cleaned_data)
+        return {"idle_minutes": typed.pop("idle") * typed.pop("unit"), **typed}
+
+
+class ExtraLinksForm(forms.Form):
+    extra = count_field("Spare links", least=0, most=MAX_NEW_LINKS, required=False)
+
+
+class PeopleForm(forms.Form):
+    people = TextField(
+        "Names and email addresses",
+        rows=5,
+        max_length=1_000_000,
+        help_text="One person a line: a name, an address or both. You can paste from a spreadsheet.",
+    )
+
+    def clean_people(self) -> list[tuple[str, str]]:
+        people = []
+        for line in filter(None, (line.strip(" \t,;") for line in self.cleaned_data["people"].split("\n"))):
+            if len(line) > 20_000:
+                raise forms.ValidationError(
+                    "A line is over 20,000 characters long. Put each person on their own."
+                )
+            if line.count("@") > 1:
+                found = getaddresses([line.replace(";", ",")])
+                if sum("@" in address for _, address in found) != line.count("@"):
+                    raise forms.ValidationError(f"Put each person of “{line[:80]}” on a line of their own.")
+                people += [person for person in found if any(person)]
+                continue
+            address = next((part for part in re.split(r'[\s,;<>()"]', line) if "@" in part), "")
+            name = re.sub(r'<>|\(\)|"', "", line.replace(address, "")).strip(" \t,;")
+            people.append((name, address))
+        return people
+
+
+class MailForm(forms.Form):
+    note = TextField("A few words of your own (optional)", rows=3, max_length=5000, required=False)
+
+
+class ExclusionForm(forms.Form):
+    reason = forms.CharField(
+        max_length=500, help_text="It goes in the log, which all members read: use no names."
+    )
+
+
+class RulingForm(forms.Form):
+    """Questions that the annotators settled start at their majority. Of many, only the tied are `open`."""
+
+    def __init__(
+        self, data: Any, *, questions: list[Question], votes: dict[str, Counter[str]], wording: Json
+    ) -> None:
+        super().__init__(data)
+        self.open = set()
+        for name, choices, after in questions:
+            ranked = votes.get(name, Counter()).most_common()
+            tied = len(ranked) > 1 and ranked[0][1] == ranked[1][1]
+            if tied or len(questions) <= _FEW_QUESTIONS:
+                self.open.add(name)
+            if not tied and (ranked or not after):
+                self.initial[name] = ranked[0][0] if ranked else choices[-1]
+            tally = ", ".join(f"{count} {choice_text(choice)}" for choice, count in ranked) or "none"
+            self.fields[name] = forms.ChoiceField(
+                label=question_text(name, wording),
+                choices=[(choice, choice_text(choice).capitalize()) for choice in choices],
+                widget=forms.RadioSelect,
+                required=False,
+                help_text=f"Votes: {tally}.",
+            )

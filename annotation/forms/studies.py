@@ -1,0 +1,182 @@
+"""Making a study, and filling and searching its pool."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.core.files import File
+from django.core.files.base import ContentFile
+
+from analysis.discovery.options import METHODS, SOURCES
+from analysis.errors import InputError
+from analysis.formats.candidates import Preview
+from analysis.formats.tables import Column
+from analysis.sampling.thresholds import Threshold, parse_thresholds
+from annotation.forms.fields import FilesField, TextField, count_field, explained, same
+from annotation.selectors.browsing import Search
+from annotation.tasks import TASKS
+
+_METHODS = {
+    "calibrated": (
+        "Calibrated",
+        "Measures the noise within each corpus, and flags only what stands above it.",
+    ),
+    "mitra": ("Mitra", "Clusters each word’s neighbours, and flags clusters that the other corpus lacks."),
+    "mccarthy": ("McCarthy", "Flags WordNet senses that are common in one corpus and rare in the other."),
+    "lau": ("Lau", "Compares topic models of the words that Mitra’s method flags. It is the slowest."),
+}
+_SOURCES = {
+    "text": "Text, CoNLL-U or syntactic n-grams",
+    "senses": "Sense lists",
+    "thesaurus": "Thesauri",
+    "topics": "hdp-wsi topics",
+}
+
+
+class StudyForm(forms.Form):
+    name = forms.CharField(label="Name of the study", max_length=100)
+    task = forms.ChoiceField(
+        label="What people will judge",
+        choices=[(name, explained(task.title, task.file_help)) for name, task in TASKS.items()],
+        initial="clusters",
+        widget=forms.RadioSelect,
+    )
+    files = FilesField(
+        label="Files",
+        required=False,
+        help_text="Or leave this empty, and then type in words or discover senses in two corpora.",
+    )
+
+
+class UploadForm(forms.Form):
+    files = FilesField(label="Files", required=False, help_text="Plain or gzipped. You can choose several.")
+    words = TextField("Or type nouns, one a line", rows=6, max_length=1_000_000, required=False)
+
+    def __init__(self, data: Any, files: Any, *, takes_words: bool) -> None:
+        super().__init__(data, files)
+        if not takes_words:
+            del self.fields["words"]
+            self.fields["files"].required = True
+
+    def clean(self) -> None:
+        if not self.errors and not self.uploaded():
+            raise forms.ValidationError("Choose a file, or type some nouns.")
+
+    def uploaded(self) -> list[File]:
+        words = self.cleaned_data.get("words")
+        return self.cleaned_data["files"] + (
+            [ContentFile(words.encode(), "typed words.txt")] if words else []
+        )
+
+
+class MatchForm(forms.Form):
+    """Which of the file's columns holds each of ours."""
+
+    def __init__(self, data: Any, *, columns: Sequence[Column], preview: Preview | None) -> None:
+        super().__init__(data, initial=preview.mapping if preview else {})
+        if preview is None:
+            return
+        for column in columns:
+            label = column.name.replace("_", " ").capitalize()
+            self.fields[column.name] = forms.ChoiceField(
+                label=label if column.required else f"{label} (optional)",
+                required=column.required,
+                choices=[("", "Choose a column" if column.required else "None"), *same(preview.header)],
+                error_messages={"required": "Choose the column that holds it."},
+            )
+
+    def clean(self) -> None:
+        chosen = [name for name in self.cleaned_data.values() if name]
+        if twice := next((name for name in chosen if chosen.count(name) > 1), None):
+            raise forms.ValidationError(f"The column “{twice}” is chosen twice.")
+
+    def corrections(self) -> dict[str, str]:
+        """Only what differs from the guess, so that further files may still name their columns otherwise."""
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+class DiscoveryForm(forms.Form):
+    a = FilesField(label="First corpus")
+    a_name = forms.CharField(label="Its name", max_length=100, required=False, help_text="Such as books.")
+    b = FilesField(label="Second corpus")
+    b_name = forms.CharField(label="Its name", max_length=100, required=False, help_text="Such as news.")
+    methods = forms.MultipleChoiceField(
+        choices=[(name, explained(*_METHODS[name])) for name in METHODS],
+        initial=METHODS[:1],
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one."},
+    )
+    source = forms.ChoiceField(label="The files hold", choices=[(name, _SOURCES[name]) for name in SOURCES])
+    period = forms.CharField(max_length=100, required=False, help_text="A label, such as 2006-2008.")
+    seed = count_field("Seed", least=0, most=2**31 - 1, initial=0)
+
+
+class JudgmentsForm(forms.Form):
+    name = forms.CharField(label="Name of the new round", max_length=100, initial="imported")
+    file = forms.FileField(
+        help_text="The columns word, sense, other_sense, annotator and judgment, or a column for each judge. "
+        "A judgment is related, unrelated or don’t know."
+    )
+
+
+class SearchForm(forms.Form):
+    word = forms.CharField(max_length=200, required=False, widget=forms.SearchInput)
+    method = forms.ChoiceField(required=False)
+    period = forms.ChoiceField(required=False)
+    corpus = forms.ChoiceField(required=False)
+    where = forms.CharField(label="Scores", max_length=500, required=False)
+    order = forms.ChoiceField(required=False)
+
+    def __init__(self, data: Any, *, counts: list[dict[str, Any]], scores: dict[str, list[str]]) -> None:
+        super().__init__(data)
+        fields: dict[str, Any] = self.fields
+        for name in ("method", "period", "corpus"):
+            values = sorted({row[name] for row in counts})
+            fields[name].choices = [("", "All"), *same(filter(None, values))]
+            if len(values) < 2 and not data.get(name):
+                del fields[name]
+        self.scores = sorted({name for names in scores.values() for name in names})
+        ends = [("-", "highest"), ("+", "lowest")]
+        by_score = [(sign + name, f"{name}, {end} first") for name in self.scores for sign, end in ends]
+        fields["order"].choices = [("", "As imported"), ("word", "A to Z"), *by_score]
+        if self.scores:
+            fields["where"].widget.attrs["placeholder"] = f"{self.scores[0]}>0.4"
+        else:
+            del fields["where"]
+
+    def clean_where(self) -> list[Threshold]:
+        parts = re.split(r"[&;]| and |,(?!\s*\d+\s*(?:$|[,&;]))", self.cleaned_data["where"])
+        try:
+            thresholds = parse_thresholds(filter(str.strip, parts))
+        except InputError as error:
+            raise forms.ValidationError(
+                str(error).removesuffix(" In a terminal, put it in quotes.")
+            ) from None
+        for threshold in thresholds:
+            if threshold.score not in self.scores:
+                raise forms.ValidationError(
+                    f"No score is named “{threshold.score}”. Use: {', '.join(self.scores)}."
+                )
+        return thresholds
+
+    def search(self) -> Search:
+        chosen = dict(self.cleaned_data)
+        return Search(thresholds=tuple(chosen.pop("where", ())), **chosen)
+
+
+class DeleteForm(forms.Form):
+    """Where answers would be lost, the name must be typed."""
+
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autocomplete": "off"}))
+
+    def __init__(self, data: Any, *, name: str, has_answers: bool) -> None:
+        super().__init__(data)
+        self.expected = name
+        self.fields["name"].label = f"To go ahead, type “{name}”"
+        if not has_answers:
+            del self.fields["name"]
+
+    def clean_name(self) -> None:
+        if self.cleaned_data["name"] != self.expected:
+            raise forms.ValidationError("That is not the name. Nothing was deleted.")

@@ -1,0 +1,61 @@
+"""The form that draws a round, and shows what the round would take."""
+
+from itertools import chain, count
+from typing import Any
+
+from django.http import HttpResponse
+
+from analysis.errors import InputError
+from annotation.forms.drawing import DrawForm, possible_forms
+from annotation.models import Round, Study
+from annotation.selectors.access import Role
+from annotation.selectors.browsing import LARGE_POOL
+from annotation.selectors.pool import pool_counts, pool_scores
+from annotation.services.drawing import draw_round, preview_round
+from annotation.views.workspace.base import Request, go, mistakes, posted, show, study_page
+
+
+@study_page(Role.COLLABORATOR)
+def draw(request: Request, study: Study) -> HttpResponse:
+    counts, known = pool_counts(study=study), pool_scores(study=study)
+    if not counts:
+        return show(request, "workspace/rounds/draw.html")
+    rounds = dict(study.rounds.order_by("-pk").values_list("name", "kind"))
+    offer = {
+        "task": request.frame["task"],
+        "scores": {row["method"]: known.get(row["method"], []) for row in counts},
+        "tuned": [name for name, kind in rounds.items() if kind == Round.Kind.TUNING],
+    }
+    kinds = possible_forms(**offer)
+    kind = request.GET["kind"] if request.GET.get("kind") in kinds else "main"
+    name = next(name for name in chain([kind], (f"{kind}-{n}" for n in count(2))) if name not in rounds)
+    form = kinds[kind](posted(request), name=name, **offer)
+    if form.is_valid() and "figures" not in request.POST:
+        with mistakes(form):
+            typed = {
+                "name": form.cleaned_data["name"],
+                "seed": form.cleaned_data["seed"],
+                "display": form.display(),
+            }
+            return go("round", draw_round(study=study, actor=request.user.username, **typed, **form.design()))
+    context: dict[str, Any] = {
+        "form": form,
+        "kind": kind,
+        "kinds": [(key, kinds[key].title) for key in kinds],
+    }
+    if form.is_bound:
+        context |= _figures(study, form)
+    elif kind != "tuning":
+        # The page does not wait for a large pool to be read: its script asks for the figures.
+        large = sum(row["count"] for row in counts) > LARGE_POOL
+        context |= {"pending": True} if large else _figures(study, form)
+    return show(request, "workspace/rounds/draw.html", context)
+
+
+def _figures(study: Study, form: DrawForm) -> dict[str, Any]:
+    if form.is_bound and (wrong := [field for field in form if field.errors and field.name != "name"]):
+        return {"obstacle": f"{wrong[0].label}: {wrong[0].errors[0]}"}
+    try:
+        return {"preview": preview_round(study=study, **form.design())}
+    except InputError as error:
+        return {"obstacle": str(error)}

@@ -1,0 +1,105 @@
+"""A round's items, the comments on them, and rulings on those that are undecided."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from annotation.forms.rounds import RulingForm, choice_text, question_text
+from annotation.models import Item, Round
+from annotation.selectors import overview
+from annotation.selectors.access import Role
+from annotation.selectors.progress import counted_answers, items_with_progress, undecided_items
+from annotation.services.review import adjudicate_item
+from annotation.tasks import get_task
+from annotation.tasks.base import Answer
+from annotation.views.workspace.base import Request, action, go, mistakes, number, paginate, show, study_page
+
+_SPELT_OUT = 3
+
+
+def _describe(round: Round, item: Item, answer: Answer) -> str:
+    """A few choices in their order, or else how many there are of each."""
+    choices = [choice_text(each) for each in get_task(round.study.task).choices_in_order(item.shown, answer)]
+    if len(choices) <= _SPELT_OUT:
+        return ", ".join(choices)
+    return ", ".join(f"{count} {choice}" for choice, count in sorted(Counter(choices).items()))
+
+
+def describe_answers(round: Round, answers: Iterable[Any]) -> None:
+    for given in answers:
+        given.said = _describe(round, given.item, given.answer or {})
+        accepted = given.item.hidden.get("accepted")
+        given.wrong = bool(accepted and given.answer and given.answer not in accepted)
+
+
+@study_page(Role.VIEWER)
+def items(request: Request, round: Round) -> HttpResponse:
+    rows = items_with_progress(round=round).defer("shown", "hidden", "scores")
+    return show(request, "workspace/rounds/items.html", {"page": paginate(request, rows)})
+
+
+@study_page(Role.VIEWER)
+def comments(request: Request, round: Round) -> HttpResponse:
+    keys = paginate(request, overview.commented(round=round))
+    answers = list(overview.given_answers(of=round).filter(pk__in=list(keys)).order_by("-pk"))
+    describe_answers(round, answers)
+    return show(request, "workspace/rounds/comments.html", {"page": keys, "answers": answers})
+
+
+@study_page(Role.VIEWER)
+def item_page(request: Request, round: Round, key: int) -> HttpResponse:
+    item, task = round.items.get(number=key), request.frame["task"]
+    answers = list(overview.given_answers(of=item).order_by("pk")[:200])
+    describe_answers(round, answers)
+    votes = task.tally([given.answer for given in answers if given.status == "counted"])
+    context = {
+        "item": item,
+        "scores": list(item.scores.items()),
+        "answers": answers,
+        "votes": [
+            (
+                question_text(name, round.wording),
+                [(choice_text(choice), n) for choice, n in votes[name].most_common()],
+            )
+            for name, _, _ in task.questions(item.shown)
+            if name in votes
+        ],
+        "ruling": item.ruling and _describe(round, item, item.ruling),
+    }
+    return show(request, "workspace/rounds/item.html", context)
+
+
+@study_page(Role.COLLABORATOR)
+def adjudicate(request: Request, round: Round) -> HttpResponse:
+    """The template is given no item, so that nothing on the page can tell the method."""
+    task, do, form = request.frame["task"], action(request), None
+    item = round.items.get(number=number(request.POST.get("item"))) if do else None
+    if item and do == "take_back":
+        adjudicate_item(item=item, choices=None, actor=request.user.username)
+        messages.success(request, f"The ruling on “{item.word}” is taken back.")
+        return go("adjudicate", round)
+    after = number(request.GET.get("after"))
+    if item:
+        votes = list(counted_answers(round=round).filter(item=item).values_list("answer", flat=True))
+    else:
+        waiting = (pair for pair in undecided_items(round=round, after=after) if pair[0].ruling is None)
+        item, votes = next(waiting, (None, []))
+    context: dict[str, Any] = {"skipped": bool(after)}
+    if item:
+        questions = task.questions(item.shown)
+        form = RulingForm(
+            request.POST or None, questions=questions, votes=task.tally(votes), wording=round.wording
+        )
+        if form.is_valid():
+            with mistakes(form):
+                adjudicate_item(item=item, choices=form.cleaned_data, actor=request.user.username)
+                messages.success(request, f"The ruling on “{item.word}” is stored.")
+                return redirect(request.get_full_path())
+        context |= {"form": form, "shown": item.shown, "number": item.number}
+    page = paginate(request, round.items.filter(ruling__isnull=False).order_by("number"))
+    rulings = [(each.number, each.word, _describe(round, each, each.ruling)) for each in page]
+    return show(request, "workspace/rounds/adjudicate.html", context | {"page": page, "rulings": rulings})

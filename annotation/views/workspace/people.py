@@ -1,0 +1,104 @@
+"""A round's annotators: how far each is, and what a researcher decides about them."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+
+from analysis.reports.cells import plural
+from annotation.forms.rounds import ExclusionForm
+from annotation.models import Annotator, Round
+from annotation.selectors import overview
+from annotation.selectors.access import Role
+from annotation.selectors.flags import FLAGS, annotator_flags
+from annotation.selectors.progress import annotators_with_progress
+from annotation.services import links, review
+from annotation.services.participation import withdraw_annotator
+from annotation.views.workspace.base import Request, action, go, mistakes, paginate, show, study_page
+from annotation.views.workspace.items import describe_answers
+
+_VIEWS = {
+    "": "Everyone",
+    "flagged": "Flagged",
+    "stalled": "Stalled",
+    "invited": "Not started",
+    "excluded": "Excluded",
+}
+# Finding every flag means reading every answer. Beyond this, flags show page by page, and in the export.
+_MOST_TO_FLAG = 300
+
+
+@study_page(Role.VIEWER)
+def people(request: Request, round: Round) -> HttpResponse:
+    total = round.annotators.count()
+    views = {key: title for key, title in _VIEWS.items() if key != "flagged" or total <= _MOST_TO_FLAG}
+    view = request.GET["show"] if request.GET.get("show") in views else ""
+    rows = annotators_with_progress(round=round)
+    if view == "flagged":
+        rows = rows.filter(pk__in=[key for key, flags in annotator_flags(round=round).items() if flags])
+    elif view:
+        rows = (overview.people_at_work(round=round) if view == "stalled" else rows).filter(status=view)
+    page = paginate(request, rows, count=None if view else total)
+    _add_flags(round, list(page))
+    return show(request, "workspace/rounds/people.html", {"page": page, "view": view, "views": views.items()})
+
+
+def _add_flags(round: Round, people: list[Any]) -> None:
+    flags = annotator_flags(round=round, annotators=[person.pk for person in people])
+    for person in people:
+        person.flags = [(flag.replace("_", " "), FLAGS[flag]) for flag in flags[person.pk]]
+
+
+@study_page(Role.VIEWER)
+def person_page(request: Request, round: Round, key: int) -> HttpResponse:
+    return _show_person(request, round, key, ExclusionForm())
+
+
+def _show_person(request: Request, round: Round, key: int, form: ExclusionForm) -> HttpResponse:
+    person = annotators_with_progress(round=round).get(pk=key)
+    _add_flags(round, [person])
+    page = paginate(request, overview.given_answers(of=person).order_by("position"))
+    describe_answers(round, page)
+    link = links.personal_url(person) if request.frame["can_edit"] else ""
+    context = {"person": person, "page": page, "link": link, "form": form}
+    return show(request, "workspace/rounds/person.html", context)
+
+
+@study_page(Role.COLLABORATOR)
+def decide(request: Request, round: Round, key: int) -> HttpResponse:
+    person, do = round.annotators.get(pk=key), action(request)
+    form = ExclusionForm(request.POST)
+    if do == "exclude" and not form.is_valid():
+        return _show_person(request, round, key, form)
+    with mistakes(request):
+        if told := _decide(do, person, request.user.username, form):
+            messages.success(request, told)
+    return go("links", round) if request.POST.get("from") == "links" else go("person", round, key)
+
+
+def _decide(do: str, person: Annotator, actor: str, form: ExclusionForm) -> str:
+    if do == "exclude":
+        review.exclude_annotator(annotator=person, reason=form.cleaned_data["reason"], actor=actor)
+        return f"{person} is excluded. Their answers are kept, and their slots are free for someone else."
+    if do == "restore":
+        counted, surplus = review.restore_annotator(annotator=person, actor=actor)
+        return (
+            f"The exclusion is undone. Counted again: {plural(counted, 'answer')}. Left surplus: {surplus}."
+        )
+    if do == "revoke":
+        links.revoke_link(annotator=person, actor=actor)
+        return f"The link of {person} no longer works. Their answers still count."
+    if do == "reissue":
+        links.reissue_link(annotator=person, actor=actor)
+        return f"{person} has a new link, and the old one no longer works. Send them the new one."
+    return ""
+
+
+@study_page(Role.OWNER)
+def erase(request: Request, round: Round, key: int) -> HttpResponse:
+    person = annotators_with_progress(round=round).get(pk=key)
+    if action(request) == "erase":
+        withdraw_annotator(annotator=person, actor=request.user.username)
+        messages.success(request, f"{person} and all their answers are erased.")
+        return go("people", round)
+    return show(request, "workspace/rounds/erase.html", {"person": person})

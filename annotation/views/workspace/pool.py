@@ -1,0 +1,83 @@
+"""Browsing a study's pool."""
+
+import json
+import random
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils.http import urlencode
+
+from annotation.forms.studies import SearchForm
+from annotation.models import Candidate, Study
+from annotation.selectors import browsing
+from annotation.selectors.access import Role
+from annotation.selectors.pool import pool_counts, pool_scores
+from annotation.tasks import get_task
+from annotation.tasks.base import Display
+from annotation.views.workspace.base import Request, paginate, show, study_page
+from annotation.views.workspace.reports import DATA_FORMATS
+
+_TILES = 24
+
+
+@study_page(Role.VIEWER)
+def browse(request: Request, study: Study) -> HttpResponse:
+    counts = pool_counts(study=study)
+    size = sum(row["count"] for row in counts)
+    form = SearchForm(request.GET, counts=counts, scores=pool_scores(study=study))
+    context: dict[str, Any] = {"form": form, "size": size, "formats": DATA_FORMATS}
+    if size and form.is_valid():
+        search = form.search()
+        filtered = search != browsing.Search()
+        found = browsing.search_pool(study=study, search=search, wait=filtered or size <= browsing.LARGE_POOL)
+        ids = found.ids if found else browsing.pool_ids(study=study)
+        page = paginate(request, ids, count=None if found else size, size=_TILES)
+        context |= {
+            "page": page,
+            "tiles": [_present(study, each) for each in browsing.candidates_in_order(ids=list(page))],
+            "histograms": [_chart(each) for each in found.histograms] if found else [],
+            "reading": found is None,
+            "filtered": filtered,
+            "search": search,
+            "selection": urlencode(
+                {"method": search.method, "where": list(map(str, search.thresholds))}, True
+            ),
+        }
+    return show(request, "workspace/pool/browse.html", context)
+
+
+@study_page(Role.VIEWER)
+def candidate_page(request: Request, study: Study, key: int) -> HttpResponse:
+    candidate = Candidate.objects.pool(study).get(pk=key)
+    context = {
+        "content": candidate.parsed,
+        "items": candidate.items.select_related("round").order_by("round"),
+        **_present(study, candidate),
+    }
+    return show(request, "workspace/pool/candidate.html", context)
+
+
+def _present(study: Study, candidate: Candidate) -> dict[str, Any]:
+    shown, _ = get_task(study.task).freeze(
+        word=candidate.word, content=candidate.parsed, display=Display(), rng=random.Random(0)
+    )
+    return {"candidate": candidate, "shown": shown, "scores": list(json.loads(candidate.scores).items())}
+
+
+def _chart(histogram: browsing.Histogram) -> dict[str, Any]:
+    """Bars in a box 100 high, one unit wide each."""
+    tallest, edges = max(histogram.counts), histogram.edges
+    heights = [max(100 * count / tallest, 2) for count in histogram.counts]
+    bars = [
+        {
+            "x": x,
+            "y": 100 - heights[x],
+            "height": heights[x],
+            "count": count,
+            "low": edges[x],
+            "high": edges[x + 1],
+        }
+        for x, count in enumerate(histogram.counts)
+        if count
+    ]
+    return histogram._asdict() | {"bars": bars, "total": sum(histogram.counts)}

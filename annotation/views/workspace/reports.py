@@ -1,0 +1,100 @@
+"""A round's report, and every download."""
+
+from collections import defaultdict
+from importlib.resources import files
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import reverse
+from django.utils.safestring import SafeString
+from django.views.decorators.cache import cache_control
+
+from analysis.errors import InputError
+from analysis.reports.document import Block
+from analysis.reports.html import block_html
+from annotation.models import Assignment, Round, Study
+from annotation.selectors.access import Role
+from annotation.services import downloads, exports
+from annotation.services.reports import page_report
+from annotation.views.workspace.base import Request, attachment, go, mistakes, show, study_page
+
+DATA_FORMATS = [("csv", "CSV"), ("jsonl", "JSON Lines"), ("xlsx", "Excel")]
+# matplotlib styles a picture's parts inline. Nothing in it may run, or be fetched.
+_PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+
+@cache_control(max_age=3600)
+def stylesheet(request: HttpRequest) -> HttpResponse:
+    """The downloaded HTML report's own styles, which are part of `analysis`."""
+    return HttpResponse(files("analysis.reports").joinpath("report.css").read_bytes(), "text/css")
+
+
+def block_markup(block: Block, image_url: str = "") -> SafeString:
+    return SafeString(block_html(block, image_url=image_url))
+
+
+@study_page(Role.VIEWER)
+def report(request: Request, round: Round) -> HttpResponse:
+    if not round.assignments.filter(state=Assignment.State.ANSWERED).exists():
+        return show(request, "workspace/rounds/report.html")
+    document, current = page_report(round=round)
+    folder = reverse("workspace:download", args=[round.study.name, round.name, "x"]).removesuffix("x")
+    offers: dict[str, Any] = defaultdict(list)
+    data = defaultdict(list)
+    for offer in downloads.list_downloads(document=document):
+        (data[offer.title] if offer.group == "data" else offers[offer.block]).append(offer)
+    blocks = [
+        (block, block_markup(block, f"{folder}figure-{block.name}.svg"), offers[block.name])
+        for block in (document.blocks if document else [])
+    ]
+    context = {
+        "answered": True,
+        "document": document,
+        "current": current,
+        "notices": document.notices if document else [],
+        "blocks": blocks,
+        "folder": folder,
+    }
+    return show(
+        request, "workspace/rounds/report.html", context | {"whole": offers[""], "data": list(data.items())}
+    )
+
+
+@study_page(Role.VIEWER)
+def download(request: Request, round: Round, name: str) -> HttpResponseBase:
+    try:
+        response = _send(downloads.get_download(round=round, name=name))
+    except downloads.UnknownDownload:
+        raise Http404 from None
+    except InputError as error:
+        messages.error(request, str(error))
+        return go("report", round)
+    if name.endswith(".svg"):
+        response["Content-Security-Policy"] = _PICTURE_POLICY
+    return response
+
+
+@study_page(Role.VIEWER)
+def export(request: Request, study: Study, what: str, format: str) -> HttpResponseBase:
+    if what not in exports.EXPORTS or format not in exports.MEDIA_TYPES:
+        raise Http404
+    with mistakes(request):
+        chosen: dict[str, Any] = {
+            "method": request.GET.get("method", ""),
+            "where": request.GET.getlist("where"),
+        }
+        return _send(exports.export_file(study=study, what=what, format=format, **chosen))
+    return go("study", study)
+
+
+@study_page(Role.OWNER)
+def identities(request: Request, round: Round) -> HttpResponseBase:
+    """By POST, as it is logged."""
+    if request.method != "POST":
+        return go("people", round)
+    return _send(exports.export_identities(study=round.study, round=round, actor=request.user.username))
+
+
+def _send(download: exports.Download) -> HttpResponseBase:
+    return attachment(download.file, download.name, download.media_type)

@@ -1,0 +1,88 @@
+"""A round's own page, and the steps of its life."""
+
+from itertools import groupby
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+
+from annotation.forms.studies import DeleteForm
+from annotation.models import Round
+from annotation.selectors import overview
+from annotation.selectors.access import Role
+from annotation.selectors.progress import annotators_with_progress, items_with_progress, round_progress
+from annotation.services import rounds
+from annotation.services.drawing import summarise_round
+from annotation.views.preview import preview_page
+from annotation.views.workspace.base import Request, action, go, mistakes, posted, show, study_page
+from annotation.views.workspace.reports import block_markup
+
+_STEPS = {
+    "open": (rounds.open_round, "The round is open."),
+    "pause": (
+        rounds.pause_round,
+        "The round is paused. Annotators are asked to come back, and keep their items.",
+    ),
+    "close": (rounds.close_round, "The round is closed, and takes no more answers. You can reopen it."),
+}
+_PEOPLE, _STALLED, _SQUARES = 12, 10, 600
+
+
+@study_page(Role.VIEWER)
+def round_page(request: Request, round: Round) -> HttpResponse:
+    if round.state == Round.State.DRAFT:
+        blocks = [block_markup(block) for block in summarise_round(round=round).blocks]
+        return show(request, "workspace/rounds/draft.html", {"blocks": blocks})
+    progress = round_progress(round=round)
+    stalled = overview.people_at_work(round=round).filter(status="stalled")
+    items = items_with_progress(round=round).values("method", "word", "unjudgeable", "votes")
+    by_method = groupby(
+        sorted(items[:_SQUARES], key=lambda item: item["method"]), lambda item: item["method"]
+    )
+    latest = round.annotators.exclude(started_at=None).order_by("-started_at")[:_PEOPLE]
+    context = {
+        "progress": progress,
+        "people": annotators_with_progress(round=round).filter(pk__in=latest).order_by("-started_at"),
+        "stalled": list(stalled[:_STALLED]) if round.state == Round.State.OPEN else [],
+        "methods": [_squares(round, method, list(items)) for method, items in by_method],
+        "squares": min(progress.items, _SQUARES),
+    }
+    return show(request, "workspace/rounds/progress.html", context)
+
+
+def _squares(round: Round, method: str, items: list[dict[str, Any]]) -> dict[str, Any]:
+    """A square for each item, in one of four shades."""
+    for item in items:
+        complete = item["votes"] >= round.annotators_per_item
+        begun = "begun" if item["votes"] else "untouched"
+        item["shade"] = "lost" if item["unjudgeable"] else "filled" if complete else begun
+    return {"name": method, "squares": items, "complete": sum(item["shade"] == "filled" for item in items)}
+
+
+@study_page(Role.COLLABORATOR)
+def change_state(request: Request, round: Round) -> HttpResponse:
+    if step := _STEPS.get(action(request)):
+        with mistakes(request):
+            step[0](round=round, actor=request.user.username)
+            messages.success(request, step[1])
+    return go("round", round)
+
+
+# An annotator's forms carry no CSRF token, and the preview stores nothing.
+@csrf_exempt
+@study_page(Role.VIEWER)
+def preview(request: Request, round: Round, step: int) -> HttpResponse:
+    return preview_page(request, round, step)
+
+
+@study_page(Role.OWNER)
+def delete_round(request: Request, round: Round) -> HttpResponse:
+    lost = overview.count_belongings(of=round)
+    form = DeleteForm(posted(request), name=round.name, has_answers=bool(lost["answers"]))
+    if form.is_valid():
+        with mistakes(form):
+            rounds.delete_round(round=round, actor=request.user.username)
+            messages.success(request, f"The round {round.name} is deleted.")
+            return go("study", round.study)
+    return show(request, "workspace/studies/delete.html", {"form": form, "lost": dict(lost)})

@@ -1,0 +1,131 @@
+"""The list of studies, and a study's overview, members, log and end."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from annotation.forms.accounts import MemberForm, RoleForm
+from annotation.forms.studies import DeleteForm, StudyForm
+from annotation.models import Study
+from annotation.selectors import overview
+from annotation.selectors.access import Role
+from annotation.selectors.pool import pool_counts
+from annotation.services import members
+from annotation.services.exports import EXPORTS
+from annotation.tasks import get_task
+from annotation.views.workspace.base import (
+    Request,
+    account_page,
+    action,
+    go,
+    mistakes,
+    number,
+    paginate,
+    posted,
+    show,
+    study_page,
+)
+from annotation.views.workspace.reports import DATA_FORMATS
+from annotation.views.workspace.uploads import take_upload
+
+_RECENT_JOBS = 5
+
+
+@account_page
+def home(request: Request) -> HttpResponse:
+    page = paginate(request, overview.list_studies(user=request.user))
+    if not page.paginator.count:
+        return show(request, "workspace/studies/new.html", {"form": StudyForm(), "first": True})
+    for study in page:
+        study.title = get_task(study.task).title
+        study.size = sum(row["count"] for batch in study.imports for row in batch.summary.get("counts", []))
+    return show(request, "workspace/studies/home.html", {"page": page})
+
+
+@account_page
+def new_study(request: Request) -> HttpResponse:
+    form = StudyForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with mistakes(form):
+            typed = form.cleaned_data
+            study = members.create_own_study(user=request.user, name=typed["name"], task=typed["task"])
+            return take_upload(study, typed["files"]) if typed["files"] else go("study", study)
+    return show(request, "workspace/studies/new.html", {"form": form})
+
+
+@study_page(Role.VIEWER)
+def study_overview(request: Request, study: Study) -> HttpResponse:
+    counts = pool_counts(study=study)
+    jobs = list(study.jobs.order_by("-pk")[:_RECENT_JOBS]) if request.frame["can_edit"] else []
+    context = {
+        "rounds": overview.list_rounds(study=study),
+        "counts": counts,
+        "size": sum(row["count"] for row in counts),
+        "exports": EXPORTS,
+        "formats": DATA_FORMATS,
+        "jobs": jobs,
+        "busy": any(job.finished_at is None for job in jobs),
+    }
+    return show(request, "workspace/studies/overview.html", context)
+
+
+@study_page(Role.VIEWER)
+def member_list(request: Request, study: Study) -> HttpResponse:
+    return _show_members(request, study, MemberForm())
+
+
+@study_page(Role.OWNER)
+def change_members(request: Request, study: Study) -> HttpResponse:
+    actor, do = request.user.username, action(request)
+    form = MemberForm(posted(request, "set"))
+    if form.is_valid():
+        with mistakes(form):
+            members.set_role(study=study, actor=actor, **form.cleaned_data)
+            messages.success(request, "{name} now has the role {role}.".format(**form.cleaned_data))
+    if form.errors:
+        return _show_members(request, study, form)
+    if (role := RoleForm(posted(request, "invite"))).is_valid():
+        link = members.invite_researcher(by=request.user, study=study, **role.cleaned_data)
+        return _show_members(request, study, form, link)
+    if do == "revoke":
+        members.revoke_invitation(study=study, key=number(request.POST.get("key")))
+    if do == "remove":
+        with mistakes(request):
+            name = request.POST.get("name", "")
+            members.set_role(study=study, name=name, role=None, actor=actor)
+            messages.success(request, f"{name} is no longer a member of {study.name}.")
+            if name == actor:
+                return redirect("workspace:home")
+    return go("members", study)
+
+
+def _show_members(request: Request, study: Study, form: MemberForm, link: str = "") -> HttpResponse:
+    context = {
+        "members": members.list_members(study=study),
+        "invitations": members.open_invitations().filter(study=study),
+        "roles": Role.choices,
+        "form": form,
+        "role_form": RoleForm(auto_id="invite_%s"),
+        "link": link,
+    }
+    return show(request, "workspace/studies/members.html", context)
+
+
+@study_page(Role.VIEWER)
+def log(request: Request, study: Study) -> HttpResponse:
+    return show(
+        request, "workspace/studies/log.html", {"page": paginate(request, study.events.order_by("-pk"))}
+    )
+
+
+@study_page(Role.OWNER)
+def delete_study(request: Request, study: Study) -> HttpResponse:
+    lost = overview.count_belongings(of=study)
+    lost["candidates"] = sum(row["count"] for row in pool_counts(study=study))
+    form = DeleteForm(posted(request), name=study.name, has_answers=bool(lost["answers"]))
+    if form.is_valid():
+        with mistakes(form):
+            members.delete_own_study(study=study, actor=request.user.username)
+            messages.success(request, f"The study {study.name} is deleted.")
+            return redirect("workspace:home")
+    return show(request, "workspace/studies/delete.html", {"form": form, "lost": dict(lost)})
