@@ -5,18 +5,14 @@ all but 2% of the links; a synset's *anchors* supply the rest, as its ancestors 
 synsets on the tree's paths from its anchors to the root.
 """
 
-import contextlib
-import uuid
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
 from importlib.resources.abc import Traversable
-from pathlib import Path
 
 import numpy as np
 
-from analysis.cache import cache_folder
+from analysis.cache import Arrays, cache_folder, cached_arrays, pack_lines
 from analysis.errors import InputError
 from analysis.wordnet.ragged import Ragged
 
@@ -24,43 +20,17 @@ FILES = ("data.noun", "index.sense", "noun.exc")
 # Raise it when the arrays change.
 LAYOUT = 1
 
-Arrays = dict[str, np.ndarray]
-
 
 def load_arrays(folder: Traversable) -> Arrays:
     try:
         contents = [folder.joinpath(name).read_bytes() for name in FILES]
         checksum = "".join(f"{zlib.crc32(content):08x}" for content in contents)
-        cached = cache_folder("wordnet") / f"nouns-{LAYOUT}-{checksum}.npz"
-        with (
-            contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile),
-            cached.open("rb") as file,
-        ):
-            return dict(np.load(file))
-        arrays = _build(*(content.decode().splitlines() for content in contents))
+        path = cache_folder("wordnet") / f"nouns-{LAYOUT}-{checksum}.npz"
+        return cached_arrays(path, lambda: _build(*(content.decode().splitlines() for content in contents)))
     except (OSError, ValueError, LookupError, zipfile.BadZipFile) as error:
         raise InputError(
             f"The WordNet in {folder} is damaged or incomplete ({error!r}). Delete it to get a new copy."
         ) from error
-    _save(arrays, cached)
-    return arrays
-
-
-def unpack_lines(array: np.ndarray) -> list[str]:
-    return array.tobytes().decode().splitlines()
-
-
-def _pack_lines(lines: Iterable[str]) -> np.ndarray:
-    return np.frombuffer("".join(f"{line}\n" for line in lines).encode(), np.uint8)
-
-
-def _save(arrays: Arrays, path: Path) -> None:
-    # A cache that can't be written costs time only. The rename hides a half-written one from others.
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_name(f"{uuid.uuid4().hex}.npz")
-        np.savez(unfinished, **arrays)  # type: ignore[arg-type]
-        unfinished.replace(path)
 
 
 def _build(data: list[str], senses: list[str], exceptions: list[str]) -> Arrays:
@@ -74,8 +44,8 @@ def _build(data: list[str], senses: list[str], exceptions: list[str]) -> Arrays:
         "parents": np.array([above[0] if above else -1 for above in parents]),
         "anchor_starts": anchors.starts,
         "anchors": anchors.values,
-        "descriptions": _pack_lines(descriptions[offset] for offset in offsets),
-        "exceptions": _pack_lines(exceptions),
+        "descriptions": pack_lines(descriptions[offset] for offset in offsets),
+        "exceptions": pack_lines(exceptions),
         **_parse_senses(senses, number),
     }
 
@@ -128,9 +98,9 @@ def _parse_senses(lines: list[str], number: dict[int, int]) -> Arrays:
         *(sense for rows in senses.values() for sense in sorted(rows)), strict=True
     )
     return {
-        "lemmas": _pack_lines(senses),
+        "lemmas": pack_lines(senses),
         "sense_starts": np.cumsum([0, *map(len, senses.values())]),
         "sense_synsets": np.array(synsets, np.int32),
-        "sense_keys": _pack_lines(keys),
+        "sense_keys": pack_lines(keys),
         "sense_counts": np.array(counts, np.int32),
     }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analysis.cache import Arrays, unpack_lines
 from analysis.wordnet import database, resources
 from analysis.wordnet.ragged import Ragged
 
@@ -49,17 +50,17 @@ def spelling(word: str) -> str:
 
 
 class Nouns:
-    def __init__(self, arrays: database.Arrays) -> None:
+    def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
         self.offsets = arrays["offsets"]
         self.parents = arrays["parents"]
         self.anchors = Ragged(arrays["anchor_starts"], arrays["anchors"])
-        self.lemmas = database.unpack_lines(arrays["lemmas"])
+        self.lemmas = unpack_lines(arrays["lemmas"])
         # Row i holds the synsets of `lemmas[i]`, in the order of their sense numbers.
         self.lemma_synsets = Ragged(arrays["sense_starts"], arrays["sense_synsets"])
         self._rows = dict(zip(self.lemmas, range(len(self.lemmas)), strict=True))
         self._exceptions = {
-            form: bases for form, *bases in map(str.split, database.unpack_lines(arrays["exceptions"]))
+            form: bases for form, *bases in map(str.split, unpack_lines(arrays["exceptions"]))
         }
 
     def __contains__(self, lemma: str) -> bool:
@@ -116,11 +117,11 @@ class Nouns:
 
     @cached_property
     def _keys(self) -> list[str]:
-        return database.unpack_lines(self._arrays["sense_keys"])
+        return unpack_lines(self._arrays["sense_keys"])
 
     @cached_property
     def _descriptions(self) -> list[str]:
-        return database.unpack_lines(self._arrays["descriptions"])
+        return unpack_lines(self._arrays["descriptions"])
 
 
 _loaded: dict[str, Nouns] = {}

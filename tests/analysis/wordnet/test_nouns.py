@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.cache import cache_folder
+from analysis.cache import cache_folder, unpack_lines
 from analysis.errors import InputError
 from analysis.wordnet import database
 from analysis.wordnet.nouns import load_nouns
@@ -46,7 +46,7 @@ def test_the_cache_is_used_and_rebuilt_when_damaged_or_stale(tiny_wordnet, monke
         patch.delattr(database, "_build")
         assert database.load_arrays(folder)["offsets"].tolist() == offsets
     (folder / "noun.exc").write_text("men man\n")
-    assert database.unpack_lines(database.load_arrays(folder)["exceptions"]) == ["men man"]
+    assert unpack_lines(database.load_arrays(folder)["exceptions"]) == ["men man"]
 
 
 def test_an_incomplete_wordnet_is_named(tiny_wordnet):
