@@ -113,7 +113,7 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "sensesurvey",
     "VERSION": "1",
-    "DESCRIPTION": "Make a token on your account's page, and send it in the header Authorization: Token YOURS. "
+    "DESCRIPTION": "Make a token on your account's page, and send it as Authorization: Token YOURS. "
     "A long list comes in pages: follow its next address until that is null.",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SORT_OPERATIONS": False,

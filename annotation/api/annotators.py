@@ -62,7 +62,7 @@ class LinksView(Endpoint):
 
 
 class LinkView(Endpoint):
-    @operation("Give an annotator a new link in place of the old", Link)
+    @operation("Give an annotator a new link in place of the old", Link, operation_id="reissue_link")
     def post(self, request: Any, annotator: str, **_: str) -> Response:
         person = self.round.annotators.get(pseudonym=annotator)
         links.reissue_link(annotator=person, actor=self.actor)

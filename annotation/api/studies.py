@@ -124,7 +124,7 @@ class ImportsView(Endpoint):
 
     @operation("Start importing files", JobSerializer, status=202, request=NewImport)
     def post(self, request: Any, **_: str) -> Response:
-        """Ask for the job until its state is `done` or `failed`. Its message has the counts, or the faults."""
+        """Ask for the job until it is `done` or `failed`. Its message has the counts, or the faults."""
         sent = self.read(NewImport)
         upload = uploads.store_upload(study=self.study, files=sent["file"])
         columns = dict(pair.split("=", 1) for pair in sent["column"])
