@@ -102,8 +102,15 @@ def speed_on_pool(path, count):
         return execute(sql, *others)
 
     with connection.execute_wrapper(watch):
-        timed("draw a round of 100,000 slots", draw, name="large", request=MainRequest(11_111))
-    show_time("  of which others wait to write", began[-1], "target: 1,000")
+        for slots in (10_000, 100_000):
+            timed(f"draw a round of {slots:,} slots", draw, name=str(slots), request=MainRequest(slots // 9))
+            show_time("  of which others wait to write", began[-1], "target: 1,000")
+    staffing = plan_staffing(33_333, 3, 20)
+    items = range(staffing.items)
+    labels = {"words": [str(item // 2) for item in items], "groups": [item % 3 for item in items]}
+    timed(
+        "plan the packets of 100,000 slots", plan_packets, staffing=staffing, rng=random.Random(1), **labels
+    )
     connection.close()
 
 
@@ -125,8 +132,8 @@ def judge(rng, worlds, qualities, groups):
     packets = plan_packets(words=words, groups=groups, staffing=staffing, rng=random.Random(rng.random()))
     who = np.array(sorted((item, person) for person, packet in enumerate(packets) for item in packet))[:, 1]
     levels = np.array([[world.q1, world.q2] for world in worlds]).T / World.item_spread
-    biases = rng.normal(size=staffing.people)[who].reshape(items, 3)
-    q1, q2 = World(q1=0, q2=0).answer(rng, qualities + levels, biases).reshape(2, -1)
+    traits = rng.normal(size=(2, staffing.people))[:, who.reshape(items, 3)]
+    q1, q2 = World(q1=0, q2=0).answer(rng, qualities + levels, traits).reshape(2, -1)
     return pd.DataFrame(
         {
             "item": np.repeat(np.arange(items), 3),
@@ -159,7 +166,7 @@ def recovery(arguments):
         ]
     )
     print(f"Table 8's pool. The best cell is {truth[best]:.1%} accurate, and the next {truth[second]:.1%}.")
-    print("  items  best chosen  within 5 points  best not called worse  intervals cover  flattery (points)")
+    print("  items  best chosen  points lost  best not called worse  intervals cover  flattery (points)")
     for size in (50, 200, 600):
         results = []
         for seed in range(arguments.runs):
@@ -172,7 +179,7 @@ def recovery(arguments):
             results.append(
                 [
                     chosen.place == best,
-                    truth[chosen.place] >= truth[best] - 0.05,
+                    100 * (truth[best] - truth[chosen.place]),
                     not any(rival.worse and rival.cell.place == best for rival in tuning.rivals()),
                     np.mean(
                         [
@@ -183,7 +190,7 @@ def recovery(arguments):
                     100 * (chosen.accuracy.value - truth[chosen.place]),
                 ]
             )
-        line = "  {:>5}  {:>11.0%}  {:>15.0%}  {:>21.1%}  {:>15.1%}  {:>+17.1f}"
+        line = "  {:>5}  {:>11.0%}  {:>11.1f}  {:>21.1%}  {:>15.1%}  {:>+17.1f}"
         print(line.format(size, *np.mean(results, axis=0)), flush=True)
     print("  targets: the best is not called worse in 95% of runs, and intervals cover 93% or more")
 

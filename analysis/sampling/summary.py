@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from analysis.reports import cells
@@ -42,7 +42,7 @@ def outlook(design: Json) -> str:
 
 
 def round_summary(
-    *, title: str, seed: int, staffing: Staffing, seconds_per_item: float, design: Json, items: Sequence[Json]
+    *, title: str, seed: int, staffing: Staffing, seconds_per_item: float, design: Json, items: Iterable[Json]
 ) -> Document:
     """`items` hold `method` and `shown`."""
     packet = cells.span(staffing.slots // staffing.people, staffing.items_per_annotator)
@@ -70,11 +70,17 @@ def round_summary(
         )
         for each in design["strata"]
     ]
-    if all("cloud" in item["shown"] for item in items):
-        table, cloud_rows = cloud_sizes(items)
+    if outlines := [_outline(item) for item in items if "cloud" in item["shown"]]:
+        table, cloud_rows = cloud_sizes(outlines)
         blocks.append(table)
         rows += cloud_rows
     return Document(title, blocks=blocks, rows=rows)
+
+
+def _outline(item: Json) -> Json:
+    """The lengths of an item's clouds without their words, which in a large round would fill the memory."""
+    cloud, *others = (range(len(words)) for words in [item["shown"]["cloud"], *item["shown"]["others"]])
+    return {"method": item["method"], "shown": {"cloud": cloud, "others": others}}
 
 
 def _items_by_method(design: Json) -> Counter[str]:

@@ -1,6 +1,6 @@
 """Reading a pool in order to draw from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -71,8 +71,9 @@ def drawn_candidates(*, study: Study) -> set[int]:
     return set(items.values_list("candidate_id", flat=True))
 
 
-def sample_items(*, round: Round, fields: Sequence[str]) -> Iterator[dict[str, Any]]:
-    ordered = round.items.filter(role=Item.Role.SAMPLE).order_by("number").values("number", *fields)
+def shown_items(*, round: Round) -> Iterator[Mapping[str, Any]]:
+    """The method of each item of the sample, and what annotators see of it."""
+    ordered = round.items.filter(role=Item.Role.SAMPLE).order_by("number").values("number", "method", "shown")
     last = -1
     while chunk := list(ordered.filter(number__gt=last)[:_KEYS]):
         yield from chunk

@@ -150,15 +150,15 @@ def draw_round(
 
 def summarise_round(*, round: Round) -> Document:
     """What was drawn, whom it needs and what it can show."""
-    items = list(sampling.sample_items(round=round, fields=["method", "shown"]))
+    items = sum(stratum["drawn"] for stratum in round.design["strata"])
     people = round.design["packets"]
     return summary.round_summary(
         title=f"{round.study.name}: round {round.name}",
         seed=round.seed,
-        staffing=Staffing(len(items), round.annotators_per_item, round.items_per_annotator, people),
+        staffing=Staffing(items, round.annotators_per_item, round.items_per_annotator, people),
         seconds_per_item=get_task(round.study.task).seconds_per_item,
         design=round.design,
-        items=items,
+        items=sampling.shown_items(round=round),
     )
 
 

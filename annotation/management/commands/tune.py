@@ -10,7 +10,7 @@ class Command(DrawingCommand):
     help = "Draw a round that finds the best thresholds for one method's scores."
 
     def add_request_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--method", default="")
+        parser.add_argument("--method", default="", help="the method whose thresholds are tuned")
         parser.add_argument(
             "--grid",
             action="append",
