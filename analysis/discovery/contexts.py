@@ -13,7 +13,7 @@ import numpy as np
 from analysis.discovery.shards import Shard, Tag
 
 CONTEXT_COLUMNS = 2**62
-_NOUN = re.compile(r"[^\W\d_][^\d_!-,./:-@\[-`{-~]{1,39}")
+WORDLIKE = re.compile(r"[^\W\d_][^\d_!-,./:-@\[-`{-~]{1,39}")
 _VERB_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 _IN_PHRASE = (Tag.NOUN, Tag.ADJECTIVE, Tag.NAME, Tag.NUMBER, Tag.DETERMINER, Tag.POSSESSIVE)
 
@@ -35,7 +35,7 @@ def hash_words(words: list[str]) -> np.ndarray:
 
 def find_nouns(shard: Shard) -> np.ndarray:
     """The places of the common nouns. Taggers call stray symbols nouns too, which are left out."""
-    wordlike = np.array([bool(_NOUN.fullmatch(word)) for word in shard.words], bool)
+    wordlike = np.array([bool(WORDLIKE.fullmatch(word)) for word in shard.words], bool)
     return np.flatnonzero((shard.tags == Tag.NOUN) & wordlike[shard.tokens])
 
 
@@ -49,12 +49,15 @@ def find_contexts(shard: Shard, nouns: np.ndarray) -> Contexts:
         here = line.places[nouns]
         patterns = [*_nearby(here), *([] if parsed else _from_tags(line, here))]
         for kind, holds, places in patterns:
-            found.append(Contexts(nouns[holds], _key(kind, *(line.words[where[holds]] for where in places))))
+            found.append(
+                Contexts(nouns[holds], mix_hashes(kind, *(line.words[where[holds]] for where in places)))
+            )
     empty = Contexts(nouns[:0], np.zeros(0, np.int64))
     return Contexts(*map(np.concatenate, zip(empty, *found, strict=True)))
 
 
-def _key(kind: str, *parts: np.ndarray) -> np.ndarray:
+def mix_hashes(kind: str, *parts: np.ndarray) -> np.ndarray:
+    """One 62-bit hash for each entry of the parts."""
     key = hash_words([kind])
     for part in parts:
         key = (key ^ part) * np.uint64(0x9E3779B97F4A7C15)
@@ -147,4 +150,4 @@ def _from_dependencies(shard: Shard, nouns: np.ndarray) -> Iterator[Contexts]:
     heads = np.where(through, shard.heads[heads], heads)
     for kind, noun, other in (("depends on", children, heads), ("heads", heads, children)):
         holds = is_noun[noun]
-        yield Contexts(noun[holds], _key(kind, labels[holds], words[other[holds]]))
+        yield Contexts(noun[holds], mix_hashes(kind, labels[holds], words[other[holds]]))

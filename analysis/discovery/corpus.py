@@ -43,8 +43,8 @@ class Corpus:
 
     @property
     def key(self) -> str:
-        """Names this choice of documents, for what is cached in `folder`."""
-        return hashlib.sha256(self.chosen.tobytes()).hexdigest()[:16]
+        """Names this text and this choice of its documents, in the names of cached files."""
+        return hashlib.sha256(self.folder.name.encode() + self.chosen.tobytes()).hexdigest()[:16]
 
     def shard_path(self, number: int) -> Path:
         return self.folder / f"shard-{number}.npz"
@@ -150,7 +150,7 @@ def _build(
 def _batches(
     passages: Iterable[Passage], years: tuple[int, int] | None, waiting: deque[Passage]
 ) -> Iterator[list[Passage]]:
-    """A shard's worth at a time. Each passage also joins `waiting`, until its shard comes back."""
+    """A shard's worth at a time. Each passage joins `waiting` until its shard comes back."""
     batch: list[Passage] = []
     size = 0
     first = None

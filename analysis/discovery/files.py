@@ -191,7 +191,7 @@ def _passages(name: str, stream: IO[bytes], skipped: Skipped) -> Iterator[Passag
     while data:
         following = stream.read(PASSAGE_BYTES)
         try:
-            text += decoder.decode(data, final=not following)
+            text += decoder.decode(data, final=not following).replace("\0", " ")
         except UnicodeDecodeError as error:
             line += text.count("\n") + error.object[: error.start].count(b"\n")
             raise InputError(f"{name}, line {line}: this is not UTF-8. Save the file as UTF-8.") from None

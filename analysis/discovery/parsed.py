@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.discovery.files import Passage
+from analysis.discovery.lexicon import Lexicon, load_lexicon
 from analysis.discovery.shards import TAGS, Shard, Tag, number_words
-from analysis.discovery.text import singular
 from analysis.errors import InputError
 
 
@@ -91,6 +91,7 @@ def _conllu_token(fields: list[str], expected: int) -> Token:
 
 
 def _ngrams(passage: Passage, years: tuple[int, int] | None) -> Iterator[Sentence]:
+    lexicon = load_lexicon()
     for number, line in enumerate(passage.text.split("\n"), passage.line):
         if not line.strip():
             continue
@@ -99,7 +100,9 @@ def _ngrams(passage: Passage, years: tuple[int, int] | None) -> Iterator[Sentenc
             if len(fields) < 4:
                 raise ValueError("a syntactic n-gram has a head word, tokens, a total and counts by year")
             if count := _count_in(fields[3:], years) if years else _whole(fields[2], "total"):
-                yield Sentence(_checked([_ngram_token(token) for token in fields[1].split()]), count=count)
+                yield Sentence(
+                    _checked([_ngram_token(token, lexicon) for token in fields[1].split()]), count=count
+                )
         except ValueError as error:
             raise InputError(f"{passage.file}, line {number}: {error}.") from None
 
@@ -111,12 +114,12 @@ def _count_in(counts: list[str], years: tuple[int, int]) -> int:
     )
 
 
-def _ngram_token(token: str) -> Token:
+def _ngram_token(token: str, lexicon: Lexicon) -> Token:
     fields = token.rsplit("/", 3)
     if len(fields) != 4:
         raise ValueError(f"{token[:40]!r} is not word/tag/relation/head")
     word, tag, relation, head = fields
-    word = singular(word.lower()) if tag == "NNS" else word.lower()
+    word = lexicon.singular(word.lower()) if tag == "NNS" else word.lower()
     return Token(word, TAGS.get(tag, Tag.OTHER), _whole(head, "head"), relation)
 
 

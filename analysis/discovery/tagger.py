@@ -98,8 +98,12 @@ def _normalise(form: str) -> str:
     return form.lower()
 
 
-@cache
 def load_tagger() -> Tagger:
+    return _load(str(resources.require(resources.TAGGER)))
+
+
+@cache
+def _load(where: str) -> Tagger:
     folder = resources.require(resources.TAGGER)
     parts = (f"averaged_perceptron_tagger_eng.{part}.json" for part in ("weights", "tagdict", "classes"))
     return Tagger(*(json.loads((folder / name).read_bytes()) for name in parts))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from analysis.discovery.lexicon import load_lexicon
 from analysis.discovery.shards import TAGS, Shard, Tag, number_words
 from analysis.discovery.tagger import load_tagger
-from analysis.wordnet.nouns import load_nouns
 
 # Text without full stops is cut into sentences of this size, which keeps tagging and examples short.
 SENTENCE_CHARACTERS = 1000
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     r"""[^\W\d_]+(?:-[^\W_]+)*(?!(?<=n)'t\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,]\d+)*|--+|[^\s_]"""
 )
 _TYPOGRAPHY = {"’": "'", "‘": "'", "“": '"', "”": '"', "—": " -- ", "–": " -- ", "\xad": "", "\ufeff": ""}
-_AUXILIARIES = frozenset("be am is are was were been being have has had having do does did 's 've 'd".split())
+_AUXILIARY = re.compile(r"be(en|ing)?|am|is|are|was|were|ha(ve|s|d|ving)|do(es)?|did|'(s|ve|d)")
 
 
 def split_sentences(text: str) -> Iterator[str]:
@@ -69,20 +69,17 @@ def tag_text(texts: list[str]) -> tuple[Shard, list[int]]:
     forms = [{"“": "``", "”": "''"}.get(form, form) for form in forms]
     lengths = np.diff(ends).astype(np.int32)
 
-    tagger = load_tagger()
+    tagger, lexicon = load_tagger(), load_lexicon()
     penn = tagger.tag(forms, tokens, lengths)
     tags = np.array([TAGS.get(name, Tag.OTHER) for name in tagger.tags], np.uint8)[penn]
     lower = [form.lower() for form in forms]
-    tags[(tags == Tag.VERB) & np.array([word in _AUXILIARIES for word in lower], bool)[tokens]] = (
-        Tag.AUXILIARY
-    )
+    auxiliary = np.array([bool(_AUXILIARY.fullmatch(word)) for word in lower], bool)
+    tags[(tags == Tag.VERB) & auxiliary[tokens]] = Tag.AUXILIARY
+    nouns = tags == Tag.NOUN
+    tags[nouns] = np.array([lexicon.noun_or_not(word) for word in lower], np.uint8)[tokens[nouns]]
 
     plural = penn == tagger.tags.index("NNS")
     plural_forms, which = np.unique(tokens[plural], return_inverse=True)
     tokens[plural] = len(forms) + which
-    words, places = number_words(lower + [singular(lower[form]) for form in plural_forms])
+    words, places = number_words(lower + [lexicon.singular(lower[form]) for form in plural_forms])
     return Shard(words, places[tokens], tags, lengths, sentences), [len(some) for some in by_text]
-
-
-def singular(plural: str) -> str:
-    return load_nouns().lemmatise(plural) or plural

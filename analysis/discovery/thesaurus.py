@@ -1,6 +1,5 @@
 """Each noun's nearest neighbours in a corpus, by the cosine of positive PMI over its contexts."""
 
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +12,7 @@ from analysis.discovery.contexts import CONTEXT_COLUMNS, find_contexts, find_nou
 from analysis.discovery.corpus import Corpus, load_corpus
 from analysis.discovery.options import MIN_COUNT
 from analysis.discovery.shards import Shard, pack_lines, unpack_lines
+from analysis.discovery.storage import Arrays, cached_arrays
 from analysis.discovery.workers import HERE, Workers, start_workers
 from analysis.progress import Progress, silent
 
@@ -39,6 +39,9 @@ class Thesaurus:
 
     def frequencies(self) -> dict[str, float]:
         return dict(zip(self.words, self.counts.tolist(), strict=True))
+
+    def with_neighbours(self) -> set[str]:
+        return {self.words[row] for row in np.flatnonzero((self.neighbours[:, :1] >= 0).any(axis=1))}
 
     def nearest(self, word: str, size: int) -> list[tuple[str, float]]:
         row = self.rows[word]
@@ -72,22 +75,14 @@ def build_thesaurus(
     corpus: Corpus, *, min_count: int = MIN_COUNT, workers: Workers = HERE, progress: Progress = silent
 ) -> Thesaurus:
     """Of the nouns seen `min_count` times or more. It is cached beside the corpus's shards."""
-    path = corpus.folder / f"thesaurus-{corpus.key}-{min_count}.npz"
-    if not path.exists():
+
+    def compute() -> Arrays:
         words, counts, matrix = count_contexts(corpus, min_count, workers, progress)
         neighbours, scores = _all_nearest(weigh(matrix), workers, progress)
-        save_arrays(path, words=pack_lines(words), counts=counts, neighbours=neighbours, scores=scores)
-    with np.load(path) as stored:
-        return Thesaurus(
-            unpack_lines(stored["words"]), stored["counts"], stored["neighbours"], stored["scores"]
-        )
+        return {"words": pack_lines(words), "counts": counts, "neighbours": neighbours, "scores": scores}
 
-
-def save_arrays(path: Path, **arrays: np.ndarray) -> None:
-    """Written aside and renamed, so that a stopped run leaves no broken file."""
-    draft = path.with_name(f"unfinished-{uuid.uuid4().hex}.npz")
-    np.savez(draft, allow_pickle=False, **arrays)
-    draft.replace(path)
+    arrays = cached_arrays(corpus.folder / f"thesaurus-{corpus.key}-{min_count}.npz", compute)
+    return Thesaurus(unpack_lines(arrays.pop("words")), **arrays)
 
 
 def count_contexts(
@@ -108,7 +103,13 @@ def count_contexts(
     counts = sums[0][:, :1].toarray().ravel()
     words = sorted(word for word, row in rows.items() if counts[row] >= min_count)
     kept = np.array([rows[word] for word in words], np.int64)
-    return words, counts[kept], sums[0][kept][:, 1:]
+    matrix = sums[0][kept][:, 1:]
+    keys, columns = np.unique(matrix.indices, return_inverse=True)
+    return (
+        words,
+        counts[kept],
+        sparse.csr_array((matrix.data, columns, matrix.indptr), (len(kept), len(keys))),
+    )
 
 
 def _count_shard(part: tuple[Shard, np.ndarray]) -> tuple[list[str], sparse.csr_array]:
@@ -132,21 +133,28 @@ def _move_rows(matrix: sparse.csr_array, places: np.ndarray, height: int) -> spa
     return sparse.csr_array((entries.data, (places[entries.row], entries.col)), (height, matrix.shape[1]))
 
 
+def positive_pmi(counts: sparse.csr_array, background: np.ndarray | None = None) -> sparse.csr_array:
+    """Of each row and context. `background` counts each context in all, by default as the rows do."""
+    rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+    if background is None:
+        background = np.bincount(counts.indices, counts.data, counts.shape[1])
+    expected = np.bincount(rows, counts.data)[rows] * background[counts.indices] / max(background.sum(), 1)
+    values = np.log(counts.data / expected).clip(0).astype(np.float32)
+    pmi = sparse.csr_array((values, counts.indices.copy(), counts.indptr.copy()), counts.shape)
+    pmi.eliminate_zeros()
+    return pmi
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    lengths = np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
+    return sparse.csr_array((matrix.data / lengths, matrix.indices, matrix.indptr), matrix.shape)
+
+
 def weigh(counts: sparse.csr_array) -> sparse.csr_array:
     """Positive PMI, in rows of length 1. Columns are the contexts that nouns share, commonest first."""
-    _, columns = np.unique(counts.indices, return_inverse=True)
-    height = counts.shape[0]
-    rows = np.repeat(np.arange(height), np.diff(counts.indptr))
-    expected = np.bincount(rows, counts.data)[rows] * np.bincount(columns, counts.data)[columns]
-    values = np.log(counts.data * counts.data.sum() / expected).clip(0)
-    values /= np.sqrt(np.bincount(rows, values**2)).clip(1e-12)[rows]
-    nouns = np.bincount(columns[values > 0], minlength=len(values))
-    order = np.argsort(-nouns, kind="stable")[: np.count_nonzero(nouns > 1)]
-    places = np.zeros(len(nouns), np.int32)
-    places[order] = np.arange(len(order))
-    kept = (values > 0) & (nouns[columns] > 1)
-    cells = (rows[kept].astype(np.int32), places[columns[kept]])
-    return sparse.csr_array((values[kept].astype(np.float32), cells), (height, len(order)))
+    vectors = unit_rows(positive_pmi(counts))
+    nouns = np.bincount(vectors.indices, minlength=vectors.shape[1])
+    return vectors[:, np.argsort(-nouns, kind="stable")[: np.count_nonzero(nouns > 1)]]
 
 
 def similarities(rows: np.ndarray, vectors: sparse.csr_array) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -1,20 +1,60 @@
 """Chinese Whispers (Biemann 2006) on the graphs of many words at once."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
 
 import numpy as np
 
+from analysis.discovery.findings import Cluster
+from analysis.discovery.options import Settings
 from analysis.discovery.thesaurus import BLOCK_CELLS, Thesaurus
+from analysis.discovery.workers import HERE, Workers
+from analysis.progress import Progress, silent
 
 ROUNDS = 20
+RUNS = 5
+# Fewer words than this are strays, not a sense.
+LEAST_WORDS = 3
+WORDS_PER_TASK = 4096
 
 
-class Cluster(NamedTuple):
-    """A sense, shown by words, best first."""
+def induce_senses(
+    thesaurus: Thesaurus, settings: Settings, workers: Workers = HERE, progress: Progress = silent
+) -> dict[str, list[Cluster]]:
+    """Each word's senses: the groups of its neighbours that most of several runs put together."""
+    count = len(thesaurus.words)
+    tasks = [range(start, min(start + WORDS_PER_TASK, count)) for start in range(0, count, WORDS_PER_TASK)]
+    senses = {}
+    for rows, labels in zip(tasks, workers.map(_label_rows, tasks, thesaurus, settings), strict=True):
+        for row, row_labels in zip(rows, labels.tolist(), strict=True):
+            word = thesaurus.words[row]
+            groups = defaultdict(list)
+            for label, neighbour in zip(
+                row_labels, thesaurus.nearest(word, settings.neighbours), strict=False
+            ):
+                groups[label].append(neighbour)
+            senses[word] = [Cluster.of(group) for group in groups.values() if len(group) >= LEAST_WORDS]
+        progress("Clustering neighbours", rows.stop, count)
+    return senses
 
-    words: list[str]
-    weights: list[float] | None = None
+
+def _label_rows(rows: range, thesaurus: Thesaurus, settings: Settings) -> np.ndarray:
+    nodes = thesaurus.neighbours[rows.start : rows.stop, : settings.neighbours]
+    step = max(1, BLOCK_CELLS // max(len(thesaurus.words), 4 * nodes.shape[1] ** 2))
+    blocks = (
+        neighbour_graphs(thesaurus, nodes[start : start + step], settings.edges)
+        for start in range(0, len(nodes), step)
+    )
+    return np.vstack([majority_labels(graphs, settings.seed) for graphs in blocks])
+
+
+def majority_labels(graphs: np.ndarray, seed: int) -> np.ndarray:
+    """Two nodes are joined if most runs give them one label, and a last run labels those groups."""
+    together = np.zeros(graphs.shape, np.int8)
+    for run in range(RUNS):
+        labels = whisper(graphs, np.random.default_rng([seed, run]))
+        together += labels[:, :, None] == labels[:, None, :]
+    joined = (2 * together > RUNS) & ~np.eye(graphs.shape[1], dtype=bool)
+    return whisper(joined.astype(np.int32), np.random.default_rng([seed, RUNS]))
 
 
 def whisper(graphs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -65,27 +105,3 @@ def neighbour_graphs(thesaurus: Thesaurus, nodes: np.ndarray, edges: int) -> np.
         thesaurus.scores[words[start], rank] * scale
     )
     return np.maximum(graphs, graphs.transpose(0, 2, 1))
-
-
-def label_neighbours(
-    thesaurus: Thesaurus, nodes: np.ndarray, *, edges: int, runs: int, seed: int
-) -> Iterator[np.ndarray]:
-    """For each row of `nodes`, the labels [run, node] of several runs."""
-    step = max(1, min(512, BLOCK_CELLS // max(len(thesaurus.words), nodes.shape[1] ** 2, 1)))
-    for start in range(0, len(nodes), step):
-        graphs = neighbour_graphs(thesaurus, nodes[start : start + step], edges)
-        yield from np.stack(
-            [whisper(graphs, np.random.default_rng([seed, run])) for run in range(runs)], axis=1
-        )
-
-
-def group_labels(labels: np.ndarray) -> list[list[int]]:
-    """The nodes of each cluster, in the order of the clusters' first nodes.
-
-    >>> group_labels(np.array([3, 0, 3]))
-    [[0, 2], [1]]
-    """
-    groups: dict[int, list[int]] = {}
-    for node, label in enumerate(labels.tolist()):
-        groups.setdefault(label, []).append(node)
-    return list(groups.values())

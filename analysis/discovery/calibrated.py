@@ -1,0 +1,95 @@
+"""Our own method: a kind of use that one corpus has in excess, beyond what its halves show by chance."""
+
+import numpy as np
+
+from analysis.discovery.evidence import View, unit, weigh_evidence
+from analysis.discovery.findings import Cluster, Finding
+from analysis.discovery.sides import Side, shared_words
+from analysis.discovery.storage import Arrays, cached_arrays
+from analysis.errors import InputError
+
+# The noise level is the evidence that this share of the words pass between halves of a corpus.
+ALARM_RATE = 0.005
+# A few hundred words can't show how far the tail goes, and large corpora measure about this much.
+LEAST_NOISE = 4.0
+LEAST_WORDS = 20
+# A cluster this close to one of the other corpus's is the same sense, only used in other ways.
+SAME_SENSE = 0.5
+# A sense of the other corpus is compared by its best words, and needs a few to be one.
+COMPARED_WORDS, LEAST_COMPARED = 20, 5
+
+
+class TooSmall(InputError):
+    """There is too little text to measure the noise in."""
+
+
+def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
+    """`gap` is distance x coherence x (1 - noise / evidence), so it is positive just above the noise."""
+    noise = max(noise_level(here), noise_level(other))
+    ours, theirs = _compare(here, other)
+    spaces = (here, ours["embedding"]), (other, theirs["embedding"])
+    findings, wanted = [], set(words)
+    for place, row in enumerate(ours["rows"].tolist()):
+        word, members = here.thesaurus.words[row], ours["members"][place]
+        members = members[members >= 0]
+        if word not in wanted or not len(members):
+            continue
+        cluster = Cluster(
+            [here.thesaurus.words[row] for row in members], ours["weights"][place, : len(members)].tolist()
+        )
+        senses = other.senses.get(word, [])
+        main = [sense for sense in senses if len(sense.words) >= LEAST_COMPARED]
+        nearest = Cluster.of(other.thesaurus.nearest(word, COMPARED_WORDS))
+        closeness = max(
+            float(_centre(cluster, *space) @ _centre(sense, *space))
+            for space in spaces
+            for sense in [nearest, *main]
+        )
+        evidence = float(ours["evidence"][place])
+        coherence = float(np.linalg.norm(ours["embedding"][members[:COMPARED_WORDS]].mean(axis=0)))
+        distance = 1 - max(closeness, 0)
+        gap = distance * coherence * (1 - noise / evidence)
+        if gap > here.thresholds.gap and closeness < SAME_SENSE:
+            scores = {"gap": gap, "evidence": evidence, "noise": noise, "distance": distance}
+            findings.append(Finding(word, cluster, senses or [nearest], scores, gap))
+    return findings
+
+
+def noise_level(side: Side) -> float:
+    """The evidence that the same test finds between two random halves of one corpus, where none is due."""
+    halves = side.halves()
+    if len(shared_words(*halves)) < LEAST_WORDS:
+        raise TooSmall(
+            f"{side.name} is too small for the method calibrated: its halves share fewer than {LEAST_WORDS} "
+            f"nouns that are seen {side.settings.min_count} times. Give more text, or a lower --min-count."
+        )
+    # Both directions list the shared nouns in alphabetical order.
+    evidence = np.maximum(*(found["evidence"] for found in _compare(*halves)))
+    return max(LEAST_NOISE, float(np.quantile(evidence, 1 - ALARM_RATE)))
+
+
+def _compare(a: Side, b: Side) -> list[Arrays]:
+    """The evidence in both directions, which is computed side by side, and once."""
+    pairs = (a, b), (b, a)
+    tail = f"{a.settings.min_count}-{a.settings.seed}.npz"
+    paths = [
+        here.corpus.folder / f"evidence-{here.corpus.key}-{other.corpus.key}-{tail}" for here, other in pairs
+    ]
+    missing = (pair for pair, path in zip(pairs, paths, strict=True) if not path.exists())
+    results = a.workers.map(
+        weigh_evidence, (tuple(View(side.thesaurus, side.uses) for side in pair) for pair in missing)
+    )
+    found = []
+    for done, path in enumerate(paths):
+        if not path.exists():
+            a.progress(f"Comparing {a.name} and {b.name}", done, len(paths))
+        found.append(cached_arrays(path, lambda: next(results)))
+    return found
+
+
+def _centre(cluster: Cluster, side: Side, embedding: np.ndarray) -> np.ndarray:
+    """The direction of the cluster's best words among one corpus's nouns. It is zero if that has none."""
+    rows = [side.thesaurus.rows[word] for word in cluster.words if word in side.thesaurus.rows][
+        :COMPARED_WORDS
+    ]
+    return unit(np.arange(1, len(rows) + 1) ** -0.5 @ embedding[rows])

@@ -1,0 +1,171 @@
+import json
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from analysis.discovery.options import METHODS, SOURCES, Input, Settings, Thresholds
+from analysis.errors import InputError
+from annotation.management import base
+
+THRESHOLDS = {
+    "gap": "calibrated: a cluster's gap is above this; below 0 lets in some noise",
+    "novelty": "mitra: the share of a cluster's words that are new is above this",
+    "min_words": "mitra: a cluster has at least this many words",
+    "nps": "mccarthy: the sense's prevalence in its own corpus is above this",
+    "other_nps": "mccarthy: its prevalence in the other corpus is below this",
+    "similarity": "lau: a topic's best similarity in the other corpus is below this",
+}
+SIZES = {
+    "min_count": ("leave out nouns seen fewer times than this", 10**12),
+    "neighbours": ("neighbours of a word that are clustered or scored", 200),
+    "edges": ("in a word's graph, each neighbour is joined to this many of its own nearest", 200),
+}
+
+
+def within(kind: type, low: float, high: float) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            if low <= (number := kind(text)) <= high:
+                return number
+        except ValueError:
+            pass
+        raise ArgumentTypeError(
+            f"{text!r} is not a {'whole ' * (kind is int)}number from {low:,} to {high:,}"
+        )
+
+    return parse
+
+
+def for_each_corpus(parse: Callable[[str], Any]) -> Callable[[str], list[Any]]:
+    def parse_both(text: str) -> list[Any]:
+        parts = text.split(",")
+        if len(parts) > 2:
+            raise ArgumentTypeError("give one value for both corpora, or two with a comma between")
+        if len(parts) == 2 and parts[0] == "0" and parts[1].isdecimal() and parts[1] != "0":
+            raise ArgumentTypeError(
+                f"write a decimal point, as in 0.{parts[1]}: a comma parts the two corpora"
+            )
+        return [parse(part.strip()) for part in (parts[0], parts[-1])]
+
+    return parse_both
+
+
+def year_range(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{4})(?:\s*[-–]\s*(\d{4}))?", text)
+    if not match or match[1] > (match[2] or match[1]):
+        raise ArgumentTypeError(f"{text!r} is not a year, or a range such as 1987-1995")
+    return int(match[1]), int(match[2] or match[1])
+
+
+class Command(base.Command):
+    help = "Find senses that one of two corpora has and the other lacks, as candidates for `import`."
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add(
+            "a",
+            metavar="A",
+            type=Path,
+            help="a file, folder or archive of text, CoNLL-U or syntactic n-grams",
+        )
+        add("b", metavar="B", type=Path, help="the corpus to compare it with")
+        add(
+            "--method",
+            action="append",
+            default=[],
+            help=f"{', '.join(METHODS)}, several with commas, or all; by default the first that can work from the source",
+        )
+        add("--from", dest="source", choices=SOURCES, default="text", help="what A and B are (default: text)")
+        add(
+            "--names",
+            type=for_each_corpus(str),
+            default=["", ""],
+            metavar="A,B",
+            help="default: the files' names",
+        )
+        add("--period", default="", help="a label for the candidates, such as 2006-2008")
+        add(
+            "--years",
+            type=for_each_corpus(year_range),
+            default=[None, None],
+            help="of syntactic n-grams: 1987-1995, or a range for each corpus",
+        )
+        add("--seed", type=within(int, 0, 2**32 - 1), default=Settings.seed, help="default: %(default)s")
+        add("--out", type=Path, metavar="FILE", help="write the candidates here, not to standard output")
+        add("--summary", type=Path, metavar="FILE", help="write counts and false-alarm rates here, as JSON")
+        add("--skip-false-alarms", action="store_true", help="save the time of the run between halves")
+        add(
+            "--ic",
+            default="",
+            metavar="NAME",
+            help="mccarthy: information content, such as ic-bnc; by default counted from the text",
+        )
+        for name, (meaning, most) in SIZES.items():
+            default = getattr(Settings, name)
+            add(
+                f"--{name.replace('_', '-')}",
+                type=within(int, 1, most),
+                default=default,
+                metavar="N",
+                help=f"{meaning} (default: {default})",
+            )
+        add("--jobs", type=within(int, 1, 1024), metavar="N", help="local processes (default: one a core)")
+        add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
+        group = parser.add_argument_group(
+            "thresholds", "One value, or one for each corpus: --similarity 0.35,0.2"
+        )
+        for field in fields(Thresholds):
+            parse = (
+                within(int, 1, 10_000)
+                if field.type is int
+                else within(float, -1 if field.name == "gap" else 0, 1)
+            )
+            group.add_argument(
+                f"--{field.name.replace('_', '-')}",
+                type=for_each_corpus(parse),
+                default=[field.default] * 2,
+                metavar="X",
+                help=f"{THRESHOLDS[field.name]} (default: {field.default})",
+            )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from analysis.discovery.run import discover
+        from analysis.discovery.workers import start_workers
+
+        for path in filter(None, (options["out"], options["summary"])):
+            if path.is_dir() or not path.absolute().parent.is_dir():
+                raise InputError(f"{path} can't be written: name a file in a folder that exists.")
+        methods = [name.strip().lower() for names in options["method"] for name in names.split(",")]
+        settings = Settings(
+            methods=SOURCES[options["source"]] if "all" in methods else tuple(methods),
+            false_alarms=not options["skip_false_alarms"],
+            **{name: options[name] for name in ("source", "period", "seed", "ic", *SIZES)},
+        )
+        a, b = (
+            Input(
+                options[path],
+                options["names"][side],
+                options["years"][side],
+                Thresholds(**{name: options[name][side] for name in THRESHOLDS}),
+            )
+            for side, path in enumerate("ab")
+        )
+        with (
+            self.progress() as progress,
+            start_workers(jobs=options["jobs"], scheduler=options["scheduler"]) as workers,
+        ):
+            found = discover(a, b, settings, workers=workers, progress=progress)
+        if options["out"]:
+            options["out"].write_bytes(found.json_lines())
+        else:
+            self.stdout.write(found.json_lines().decode(), ending="")
+        if options["summary"]:
+            options["summary"].write_text(json.dumps(found.summary(), indent=2) + "\n", encoding="utf-8")
+        for note in found.notes:
+            self.note(note)
