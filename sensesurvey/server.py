@@ -2,6 +2,7 @@
 
 import logging
 import multiprocessing
+import signal
 import socket
 import threading
 import time
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 THREADS = 8
 POLL_SECONDS = 0.5
+RETRY_SECONDS = 5
 IDLE_CHECK_SECONDS = 60
 
 
@@ -65,6 +67,9 @@ def serve(*, host: str, port: int, workers: int = 1, on_ready: Callable[[], None
     )
     keeper = Housekeeper((network.from_here(address), port), on_ready, restart=web.signal_handler_reload)
     web.on_startup(keeper.start)
+    if hasattr(signal, "SIGHUP"):
+        # Granian would take a closed terminal for a call to reload, and run on unseen.
+        web.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
     any_host = not settings.PUBLIC_URL and not ip_address(address).is_loopback
     try:
         web.serve(target_loader=partial(processes.load_site, any_host=any_host), wrap_loader=False)
@@ -91,14 +96,12 @@ class Housekeeper(threading.Thread):
         self.next_idle_check = 0.0
 
     def run(self) -> None:
-        self._attend()
         while not self._is_listening():
             if self.stopping.wait(0.02):
                 return
         self.on_ready()
-        while not self.stopping.wait(POLL_SECONDS):
-            if not self._attend():
-                self.stopping.wait(5)
+        while not self.stopping.is_set():
+            self.stopping.wait(POLL_SECONDS if self._attend() else RETRY_SECONDS)
 
     def stop(self) -> None:
         self.stopping.set()

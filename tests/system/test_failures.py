@@ -125,7 +125,7 @@ def test_health_follows_the_database(make_site, postgres):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 0), ("SIGTERM", 0), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 0), ("SIGTERM", 0), ("SIGHUP", -1), ("SIGKILL", -9)])
 def test_the_server_leaves_no_process_behind(make_site, name, status):
     site = make_site()
     site.start()

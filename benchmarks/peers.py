@@ -1,0 +1,132 @@
+"""The paper's study in sensesurvey and in Potato, side by side, in under five minutes.
+
+    python -m venv .venv-potato && .venv-potato/bin/pip install potato-annotation==2.12.1
+    python -m benchmarks.peers --potato .venv-potato
+
+An answer is saving one and showing the next item. Arriving, starting and the last page are counted in.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.harness import pools
+from benchmarks.harness.annotators import Annotator, Crowd
+from benchmarks.harness.potato import Potato, PotatoAnnotator
+from benchmarks.harness.servers import Site
+from benchmarks.harness.targets import Targets
+
+PEOPLE, AT_ONCE, EACH = 27, 20, 20
+
+
+def measure_answers(server, people):
+    before = server.cpu_seconds()
+    crowd = Crowd(people, at_once=AT_ONCE, answers=EACH, tries=3, seconds=60).run()
+    answers = len(crowd.waits)
+    return {
+        "cpu": 1000 * (server.cpu_seconds() - before) / answers,
+        "rate": answers / crowd.elapsed,
+        "slow": 1000 * sorted(crowd.waits)[int(answers * 0.95)],
+        "answers": answers,
+        "errors": len(crowd.errors),
+    }
+
+
+def measure_page(server, address, chromium, press=None):
+    """The kilobytes that a browser with an empty cache receives until it shows the first item."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-quic", "--disable-component-update"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        page, finished = browser.new_page(service_workers="block"), []
+        page.route(lambda url: not url.startswith(server.url + "/"), lambda route: route.abort())
+        page.on("requestfinished", lambda request: finished.append(request))
+        page.goto(address)
+        if press:
+            page.get_by_role("button", name=press).click()
+        page.locator("input[type=radio]").first.wait_for(state="attached")
+        page.wait_for_timeout(2000)
+        sizes = [request.sizes() for request in list(finished)]
+        browser.close()
+    return sum(size["responseBodySize"] + size["responseHeadersSize"] for size in sizes) / 1000
+
+
+def run_ours(folder, size, chromium):
+    with Site(folder) as site:
+        pool = pools.write_lines(site.folder / "pool.jsonl", pools.make_candidates(size))
+        began = time.perf_counter()
+        with site.begin("import", "study", pool) as command:
+            _, status, usage = os.wait4(command.pid, 0)
+            assert status == 0, command.stderr.read()
+        figures = {"import": time.perf_counter() - began, "import cpu": usage.ru_utime + usage.ru_stime}
+        site.start()
+        people = list(map(Annotator, site.open_round()))
+        figures |= measure_answers(site, people)
+        assert len(site.export()) == figures["answers"]
+        if chromium:
+            site.run("import", "page", pools.EXAMPLE)
+            figures["page"] = measure_page(site, site.open_round(study="page")[0], chromium, press="Start")
+    return figures
+
+
+def run_potato(folder, size, chromium, venv):
+    with Potato(folder, venv=venv) as potato:
+        # Ready-made clouds for a large pool would slow its import, so there it gets plain words.
+        potato.write_study(pools.make_candidates(size), clouds=size < 1000)
+        began = time.perf_counter()
+        potato.start()
+        figures = {"import": time.perf_counter() - began, "import cpu": potato.cpu_seconds()}
+        figures |= measure_answers(potato, [PotatoAnnotator(potato, f"a{n}") for n in range(PEOPLE)])
+    if chromium:
+        # A new study, since the first has no item left to show.
+        with Potato(folder / "page", venv=venv) as potato:
+            potato.write_study(pools.make_candidates(size), clouds=True)
+            potato.start()
+            figures["page"] = measure_page(potato, potato.link("browser"), chromium)
+    return figures
+
+
+def compare(targets, ours, potato):
+    def times(name, key, at_least, more_is_better=False):
+        ratio = ours[key] / potato[key] if more_is_better else potato[key] / ours[key]
+        label = f"{name}: {ours[key]:,.1f} against {potato[key]:,.1f}"
+        targets.check(label, ratio, "times as good", at_least=at_least)
+
+    print(f"  {ours['answers']} answers here; {potato['answers']} in Potato, with {potato['errors']} errors")
+    targets.check("errors here", ours["errors"], at_most=0)
+    times("server CPU-ms an answer", "cpu", 5)
+    times("answers a second", "rate", 5, more_is_better=True)
+    times("wait in ms, 95th percentile", "slow", None)
+    if "page" in ours:
+        times("first page in KB", "page", 25)
+        targets.check("first page", ours["page"], "KB", at_most=60)
+    else:
+        times("import in s", "import", 4)
+        times("import in CPU-s", "import cpu", 4)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--potato", required=True, type=Path, help="the virtual environment that has Potato")
+    parser.add_argument("--chromium", default=shutil.which("chromium"), help="default: the one on PATH")
+    options = parser.parse_args()
+    if not options.chromium:
+        parser.error("the page sizes need chromium on PATH, or --chromium")
+    targets = Targets()
+    with tempfile.TemporaryDirectory() as scratch:
+        version = Potato(scratch, venv=options.potato).version()
+        print(f"Against Potato {version}: {PEOPLE} people, {AT_ONCE} at once, on {os.cpu_count()} cores")
+        for size, chromium in [(180, options.chromium), (100_000, None)]:
+            print(f"A pool of {size:,}, at a load average of {os.getloadavg()[0]:.1f}")
+            folder = Path(scratch) / str(size)
+            ours = run_ours(folder / "ours", size, chromium)
+            compare(targets, ours, run_potato(folder / "potato", size, chromium, options.potato))
+    targets.finish()
+
+
+if __name__ == "__main__":
+    main()

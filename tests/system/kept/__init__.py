@@ -1,0 +1,6 @@
+"""Data folders of past versions, which every later version must open whole. All answers in them are simulated."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+EXPORTS = ("candidates", "items", "answers")
