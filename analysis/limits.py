@@ -28,6 +28,8 @@ LABELS = 1000
 # One page holds all the pairs of a word's senses. WordNet's largest noun, "head", has 33.
 WORD_SENSES = 40
 GLOSS_CHARACTERS = 2000
+# A thesaurus, answer key or sense map that a page reads while its user waits. Commands take larger ones.
+PAGE_FILE_BYTES = 50 * MEGABYTE
 # A thesaurus has a row for each pair of words.
 THESAURUS_ROWS = 50_000_000
 
