@@ -1,0 +1,123 @@
+"""The speed of reports and exports, on the paper's round and on a very large one.
+
+python -m benchmarks.reports [--answers 540 100000]
+
+All answers here are simulated. Times are CPU time in one process, with the libraries already loaded.
+"""
+
+import argparse
+import json
+import os
+import random
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import django
+
+from benchmarks.harness.pools import METHODS, make_candidates, write_lines
+
+CHOICES = [{"representative": "no"}, *({"representative": "yes", "distinct": d} for d in ("yes", "no"))]
+
+
+def timed(label, work, target=None):
+    """Also gives the longest query, which is the longest that an annotator's save could wait."""
+    from django.db.models.sql.compiler import SQLCompiler
+
+    longest, execute = [0.0], SQLCompiler.execute_sql
+
+    def measured(*arguments, **options):
+        start = time.process_time()
+        result = execute(*arguments, **options)
+        longest.append(time.process_time() - start)
+        return result
+
+    SQLCompiler.execute_sql = measured
+    start = time.process_time()
+    try:
+        result = work()
+    finally:
+        SQLCompiler.execute_sql = execute
+    took = 1000 * (time.process_time() - start)
+    verdict = f"target {target:,}: {'met' if took < target else 'MISSED'}" if target else ""
+    print(
+        f"  {label:<28}{took:>9,.0f} ms   longest query {1000 * max(longest):>4.0f} ms   {verdict}",
+        flush=True,
+    )
+    return result
+
+
+def make_round(folder, answers):
+    from django.db import connection
+    from django.utils import timezone
+
+    from analysis.sampling.requests import MainRequest
+    from annotation.models import Annotator, Assignment
+    from annotation.services.drawing import draw_round
+    from annotation.services.imports import import_files
+    from annotation.services.insertion import insert_rows
+
+    rng, now = random.Random(1), timezone.now()
+    pool = (each | {"period": rng.choice(["early", "late"])} for each in make_candidates(answers))
+    path = write_lines(folder / "pool.jsonl", pool)
+    study = import_files(study_name=f"study{answers}", paths=[path], actor="benchmark").study
+    request = MainRequest(per_method=-(-answers // (3 * len(METHODS))))
+    round = draw_round(study=study, name="main", actor="benchmark", request=request, seed=1)
+    people = Annotator.objects.bulk_create(
+        Annotator(round=round, pseudonym=f"simulated-{number}", started_at=now)
+        for number in range(round.design["packets"])
+    )
+    rows = [
+        (people[packet - 1].pk, item, slot, position, json.dumps(rng.choice(CHOICES)))
+        for slot, item, packet, position in round.slots.values_list("pk", "item", "packet", "position")
+    ]
+    columns = ("annotator_id", "item_id", "slot_id", "position", "answer")
+    same = {"state": "answered", "seconds": 20, "answered_at": now, "changed_at": now}
+    insert_rows(Assignment, columns, rows, round_id=round.pk, **same)
+    round.simulated = True
+    round.save()
+    connection.close()
+    return round
+
+
+def measure(round, small):
+    from analysis.reports.html import block_html
+    from annotation.services.downloads import get_download
+    from annotation.services.reports import page_report, round_report
+
+    def page():
+        return "".join(map(block_html, page_report(round=round).document.blocks))
+
+    def download(name):
+        get_download(round=round, name=name).file.close()
+
+    timed("build the report", partial(round_report, round=round), 1000 if small else None)
+    timed("its blocks for a page", page, 200)
+    names = ["figure-accuracy-chart.svg", "figure-clouds-lau.svg"]
+    names += [f"report.{extension}" for extension in ("txt", "tex", "json", "xlsx", "html")]
+    for name in [*names, "answers.csv", "answers.xlsx", "items.csv", "candidates.jsonl", "replication.zip"]:
+        timed(name, partial(download, name))
+    timed("a figure again", partial(download, names[0]), 200)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--answers", type=int, nargs="+", default=[540, 100_000])
+    sizes = parser.parse_args().answers
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(SENSESURVEY_DATA=folder, DJANGO_SETTINGS_MODULE="sensesurvey.settings")
+        os.environ.pop("DATABASE_URL", None)
+        django.setup()
+        from annotation.services.downloads import get_download
+        from sensesurvey import installation
+
+        installation.prepare()
+        get_download(round=make_round(Path(folder), 180), name="report.html")
+        for size in sizes:
+            print(f"{size:,} answers and as many candidates")
+            measure(make_round(Path(folder), size), small=size <= 540)
+
+
+if __name__ == "__main__":
+    main()
