@@ -69,8 +69,8 @@ class Listing:
         return document
 
 
-def score_cell(score: float, method: str) -> str:
-    return "highest" if np.isinf(score) else cells.number(score, DIGITS[method])
+def score_cell(score: float, method: str, digits: int | None = None) -> str:
+    return "max" if np.isinf(score) else cells.number(score, digits or DIGITS[method])
 
 
 def shade(scores: np.ndarray, method: str) -> np.ndarray:
@@ -128,7 +128,7 @@ def _heat_map(name: str, lists: RLists, senses: list[Sense], method: str) -> Fig
         bar.set_ticks(shade(ticks, method).tolist(), labels=[f"{tick:g}" for tick in ticks])
         if len(senses) <= SENSES_WITH_FIGURES:
             for row, column in np.argwhere(~np.isnan(scores)):
-                text = "max" if np.isinf(scores[row, column]) else cells.number(scores[row, column], 2)
+                text = score_cell(scores[row, column], method, digits=2)
                 ink = ink_on(image.cmap(shades[row, column]))
                 axes.text(column, row, text, ha="center", va="center", size=6, color=ink)
 

@@ -1,8 +1,5 @@
 """The choices of methods, thresholds and answers. Nothing here is slow to import."""
 
-from pathlib import Path
-from typing import NamedTuple
-
 from analysis.errors import InputError
 
 METHODS = ("jcn", "dist")
@@ -22,11 +19,3 @@ RELATED, UNRELATED, DONT_KNOW = CHOICES = ("related", "unrelated", "dont_know")
 
 class NoPairs(InputError):
     """A word is unknown, or has a single sense."""
-
-
-class Sources(NamedTuple):
-    """Neighbours come from a thesaurus file or from text. `ic` names a file of nltk's, or is "text"."""
-
-    thesaurus: Path | None = None
-    text: Path | None = None
-    ic: str | None = None

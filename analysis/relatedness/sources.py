@@ -1,9 +1,11 @@
 """Loading what the methods need, from the files that a user names."""
 
+from pathlib import Path
+
 from analysis.errors import InputError
 from analysis.formats.thesauri import read_thesaurus
 from analysis.progress import Progress, silent
-from analysis.relatedness.options import NEIGHBOURS, Sources
+from analysis.relatedness.options import NEIGHBOURS
 from analysis.relatedness.rlists import Relater
 from analysis.reports.cells import plural
 from analysis.wordnet.content import DEFAULT_CONTENT, count_content, read_content
@@ -11,8 +13,13 @@ from analysis.wordnet.nouns import load_nouns
 from analysis.wordnet.similarity import Similarity
 
 
-def load_relater(sources: Sources, progress: Progress = silent) -> Relater:
-    thesaurus, text, ic = sources
+def load_relater(
+    thesaurus: Path | None = None,
+    text: Path | None = None,
+    ic: str | None = None,
+    progress: Progress = silent,
+) -> Relater:
+    """Neighbours come from a thesaurus file or from text. `ic` names a file of nltk's, or is "text"."""
     if thesaurus and text:
         raise InputError("Give a thesaurus, or text to build one from, and not both.")
     nouns = load_nouns()

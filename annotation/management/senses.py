@@ -3,12 +3,15 @@
 import math
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analysis.errors import InputError
-from analysis.relatedness.options import Sources
+from annotation.management.documents import DocumentCommand
 from annotation.models import Round
 from annotation.selectors.studies import get_round, get_study
+
+if TYPE_CHECKING:
+    from analysis.relatedness.rlists import Relater
 
 
 def threshold(text: str) -> float:
@@ -18,22 +21,28 @@ def threshold(text: str) -> float:
     return value
 
 
-def add_source_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--thesaurus", type=Path, metavar="FILE", help="each noun's nearest neighbours, for DIST"
-    )
-    parser.add_argument(
-        "--text", type=Path, metavar="PATH", help="build the thesaurus from this corpus instead"
-    )
-    parser.add_argument(
-        "--ic",
-        metavar="NAME",
-        help="information content: a file of nltk's (default: ic-bnc), or `text` to count it",
-    )
+class SensesCommand(DocumentCommand):
+    def add_source_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--thesaurus", type=Path, metavar="FILE", help="each noun's nearest neighbours, for DIST"
+        )
+        parser.add_argument(
+            "--text", type=Path, metavar="PATH", help="build the thesaurus from this corpus instead"
+        )
+        parser.add_argument(
+            "--ic",
+            metavar="NAME",
+            help="information content: a file of nltk's (default: ic-bnc), or `text` to count it",
+        )
 
+    def load_relater(self, options: dict[str, Any]) -> "Relater":
+        from analysis.relatedness.sources import load_relater
 
-def sources_of(options: dict[str, Any]) -> Sources:
-    return Sources(options["thesaurus"], options["text"], options["ic"])
+        with self.progress() as progress:
+            relater = load_relater(options["thesaurus"], options["text"], options["ic"], progress)
+        for note in relater.notes:
+            self.note(note)
+        return relater
 
 
 def add_gold_arguments(parser: ArgumentParser) -> None:

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.errors import InputError
-from analysis.progress import Progress, silent
-from analysis.relatedness.options import THRESHOLDS, Sources
+from analysis.relatedness.options import THRESHOLDS
 from analysis.reports.document import Document
 from analysis.reports.rounds import SIMULATED
 from annotation.models import Round
@@ -17,22 +16,17 @@ from annotation.tasks.relatedness import SenseRelatedness
 if TYPE_CHECKING:
     from analysis.relatedness.gold import Gold
     from analysis.relatedness.listing import Listing
+    from analysis.relatedness.rlists import Relater
     from analysis.wordnet.nouns import Nouns
 
 
-def relate_words(
-    *, words: Sequence[str] | None, method: str, sources: Sources, progress: Progress = silent
-) -> "Listing":
+def relate_words(*, words: Sequence[str] | None, method: str, relater: "Relater") -> "Listing":
     """With `words` at None, every noun that has several senses and, for DIST, neighbours."""
     from analysis.relatedness.listing import Listing
     from analysis.relatedness.rlists import find_lemma
-    from analysis.relatedness.sources import load_relater
-    from analysis.wordnet.nouns import load_nouns
 
-    nouns = load_nouns()
+    nouns, notes = relater.nouns, []
     lemmas = nouns.polysemous() if words is None else list(dict.fromkeys(find_lemma(nouns, w) for w in words))
-    relater = load_relater(sources, progress)
-    notes = list(relater.notes)
     if method == "dist":
         covered = list(relater.neighbours(lemmas))
         if not covered:
@@ -46,50 +40,40 @@ def relate_words(
     return Listing(relater.relate(lemmas, method), nouns, method, notes)
 
 
-def evaluate_methods(
-    *, judged: Round | Path, sources: Sources, sense_map: Path | None = None, progress: Progress = silent
-) -> Document:
+def evaluate_methods(*, judged: Round | Path, relater: "Relater", sense_map: Path | None = None) -> Document:
     """`judged` is a finished round, or a file of judgments."""
     from analysis.relatedness.evaluation import evaluation_report
     from analysis.relatedness.senseval import read_sense_map
-    from analysis.relatedness.sources import load_relater
-    from analysis.wordnet.nouns import load_nouns
 
-    gold, notices = _gold(judged, load_nouns())
-    groups = read_sense_map(sense_map) if sense_map else None
-    relater = load_relater(sources, progress)
-    document = evaluation_report(gold, relater, groups)
-    document.notices += [*notices, *relater.notes]
+    gold, notices = _gold(judged, relater.nouns)
+    document = evaluation_report(gold, relater, read_sense_map(sense_map) if sense_map else None)
+    document.notices += notices
     return document
 
 
 def measure_disambiguation(
     *,
     key: Path,
-    sources: Sources,
+    relater: "Relater",
     sense_map: Path | None = None,
     semcor: Path | None = None,
     judged: Round | Path | None = None,
     thresholds: Mapping[str, float] = THRESHOLDS,
-    progress: Progress = silent,
 ) -> Document:
     from analysis.relatedness.senseval import read_answer_key, read_sense_counts, read_sense_map
-    from analysis.relatedness.sources import load_relater
     from analysis.relatedness.wsd import Experiment
     from analysis.relatedness.wsd_report import wsd_report
-    from analysis.wordnet.nouns import load_nouns
 
-    nouns = load_nouns()
-    gold, notices = _gold(judged, nouns) if judged else (None, [])
+    gold, notices = _gold(judged, relater.nouns) if judged else (None, [])
     experiment = Experiment(
-        key=read_answer_key(key, nouns),
+        key=read_answer_key(key, relater.nouns),
+        relater=relater,
         groups=read_sense_map(sense_map) if sense_map else None,
-        counts=read_sense_counts(semcor, nouns) if semcor else None,
+        counts=read_sense_counts(semcor, relater.nouns) if semcor else None,
         gold=gold,
-        relater=load_relater(sources, progress),
     )
     document = wsd_report(experiment, thresholds)
-    document.notices += [*notices, *experiment.relater.notes]
+    document.notices += notices
     return document
 
 

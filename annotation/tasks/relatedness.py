@@ -30,6 +30,11 @@ class SenseRelatedness(Task):
     title = "Sense relatedness"
     template = "survey/relatedness.html"
     example_template = "survey/relatedness_example.html"
+    pages = (
+        ("Senses", "workspace:senses"),
+        ("Methods", "workspace:gold"),
+        ("Disambiguation", "workspace:wsd"),
+    )
     file_help = (
         "A list of English nouns, one a line, whose senses come from WordNet. Or a table from any "
         "dictionary, with a row for each sense and the columns word and gloss."

@@ -2,18 +2,17 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.errors import InputError
-from annotation.management.documents import DocumentCommand
-from annotation.management.senses import add_gold_arguments, add_source_arguments, judged_of, sources_of
+from annotation.management.senses import SensesCommand, add_gold_arguments, judged_of
 from annotation.services.senses import evaluate_methods
 
 
-class Command(DocumentCommand):
+class Command(SensesCommand):
     help = "Score JCN, DIST and SEGR against the gold standard of a relatedness round."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", nargs="?", metavar="STUDY")
         add_gold_arguments(parser)
-        add_source_arguments(parser)
+        self.add_source_arguments(parser)
         self.add_document_arguments(parser)
 
     def needs_database(self, options: dict[str, Any]) -> bool:
@@ -23,8 +22,7 @@ class Command(DocumentCommand):
         self.document_format(options)
         if not (judged := judged_of(options)):
             raise InputError("Give STUDY --round R, or --judgments FILE.")
-        with self.progress() as progress:
-            document = evaluate_methods(
-                judged=judged, sources=sources_of(options), sense_map=options["sense_map"], progress=progress
-            )
+        document = evaluate_methods(
+            judged=judged, relater=self.load_relater(options), sense_map=options["sense_map"]
+        )
         self.write_document(document, options)

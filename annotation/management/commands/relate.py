@@ -3,13 +3,12 @@ from typing import Any
 
 from analysis.errors import InputError
 from analysis.relatedness.options import METHODS, ROW_FORMATS
-from annotation.management.documents import DocumentCommand
 from annotation.management.output import open_output
-from annotation.management.senses import add_source_arguments, sources_of, threshold
+from annotation.management.senses import SensesCommand, threshold
 from annotation.services.senses import relate_words
 
 
-class Command(DocumentCommand):
+class Command(SensesCommand):
     help = "List each sense of a noun with its other senses, the most related first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -24,7 +23,7 @@ class Command(DocumentCommand):
             metavar="T",
             help="give the pairs that score above it, by sense key",
         )
-        add_source_arguments(parser)
+        self.add_source_arguments(parser)
         self.add_document_arguments(parser)
 
     def needs_database(self, options: dict[str, Any]) -> bool:
@@ -40,13 +39,9 @@ class Command(DocumentCommand):
             raise InputError(
                 f"All nouns are too many for tables or figures. Choose from: {', '.join(ROW_FORMATS)}."
             )
-        with self.progress() as progress:
-            listing = relate_words(
-                words=options["words"] or None,
-                method=options["method"],
-                sources=sources_of(options),
-                progress=progress,
-            )
+        listing = relate_words(
+            words=options["words"] or None, method=options["method"], relater=self.load_relater(options)
+        )
         for note in listing.notes:
             self.note(note)
         if format not in ROW_FORMATS:

@@ -3,18 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from analysis.relatedness.options import THRESHOLDS
-from annotation.management.documents import DocumentCommand
-from annotation.management.senses import (
-    add_gold_arguments,
-    add_source_arguments,
-    judged_of,
-    sources_of,
-    threshold,
-)
+from annotation.management.senses import SensesCommand, add_gold_arguments, judged_of, threshold
 from annotation.services.senses import measure_disambiguation
 
 
-class Command(DocumentCommand):
+class Command(SensesCommand):
     help = "Measure what coarser senses do for first-sense disambiguation, on a Senseval answer key."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -29,7 +22,7 @@ class Command(DocumentCommand):
             parser.add_argument(f"--{method}", type=threshold, default=default, metavar="T", help=told)
         parser.add_argument("--study", metavar="STUDY", help="with --round, adds RS and keeps to its nouns")
         add_gold_arguments(parser)
-        add_source_arguments(parser)
+        self.add_source_arguments(parser)
         self.add_document_arguments(parser)
 
     def needs_database(self, options: dict[str, Any]) -> bool:
@@ -37,14 +30,12 @@ class Command(DocumentCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.document_format(options)
-        with self.progress() as progress:
-            document = measure_disambiguation(
-                key=options["key"],
-                sources=sources_of(options),
-                sense_map=options["sense_map"],
-                semcor=options["semcor"],
-                judged=judged_of(options),
-                thresholds={method: options[method] for method in THRESHOLDS},
-                progress=progress,
-            )
+        document = measure_disambiguation(
+            key=options["key"],
+            sense_map=options["sense_map"],
+            semcor=options["semcor"],
+            judged=judged_of(options),
+            thresholds={method: options[method] for method in THRESHOLDS},
+            relater=self.load_relater(options),
+        )
         self.write_document(document, options)

@@ -10,7 +10,7 @@ from scipy.stats import chi2_contingency
 from analysis.errors import InputError
 from analysis.relatedness.evaluation import chi_squared, evaluation_report
 from analysis.relatedness.gold import Gold, Votes
-from analysis.relatedness.options import CHOICES, GRIDS, Sources
+from analysis.relatedness.options import CHOICES, GRIDS
 from analysis.relatedness.report import relatedness_report
 from analysis.relatedness.rlists import Relater
 from analysis.relatedness.sources import load_relater
@@ -19,7 +19,9 @@ from analysis.reports.writers import write_document
 
 LETTERS = dict(zip("ru?", CHOICES, strict=True))
 JUDGED = {"chair": ["rru", "uuu", "u?u"], "bar": ["rr?", "ru?", "uur"], "bank": ["???"], "bench": ["r??"]}
-NEIGHBOURS = [(word, 0.1) for word in "stool president table man device firm idea shore".split()]
+NEIGHBOURS = [
+    (word, 0.1) for word in ["stool", "president", "table", "man", "device", "firm", "idea", "shore"]
+]
 
 
 def answers_of(judged):
@@ -60,7 +62,7 @@ def test_any_judgments_give_a_report_whose_undefined_values_have_reasons(judged)
 
 
 def test_methods_are_scored_on_decided_pairs_at_the_best_and_the_held_out_threshold(tiny_wordnet):
-    relater = Relater(load_relater(Sources()).similarity, dict.fromkeys(JUDGED, NEIGHBOURS))
+    relater = Relater(load_relater().similarity, dict.fromkeys(JUDGED, NEIGHBOURS))
     gold = Gold.of(Votes.of(answers_of(JUDGED)), relater.nouns)
     document = evaluation_report(gold, relater, {"chair%1:03:02::": "chair%1:03:01::"})
     rows = {(row.method, row.measure): row for row in document.rows}
@@ -96,4 +98,4 @@ def test_the_chi_squared_test_equals_scipys():
 def test_another_dictionarys_senses_are_no_gold_standard_for_wordnet(tiny_wordnet):
     votes = Votes.of(answers_of({"chair": ["r"]}).assign(sense="1", other_sense="2"))
     with pytest.raises(InputError, match="not of WordNet's senses"):
-        Gold.of(votes, load_relater(Sources()).nouns)
+        Gold.of(votes, load_relater().nouns)

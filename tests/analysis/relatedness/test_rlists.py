@@ -11,18 +11,17 @@ from scipy.stats import spearmanr
 
 from analysis.errors import InputError
 from analysis.relatedness.listing import Listing
-from analysis.relatedness.options import Sources
 from analysis.relatedness.rlists import Relater, find_lemma, rank_correlations
 from analysis.relatedness.sources import load_relater
 from analysis.reports.figures import render_figure
 from analysis.reports.writers import write_document
 
-NEIGHBOURS = [(word, 0.1) for word in "stool bench president table man device firm".split()]
+NEIGHBOURS = [(word, 0.1) for word in ["stool", "bench", "president", "table", "man", "device", "firm"]]
 
 
 @pytest.fixture
 def relater(tiny_wordnet):
-    return Relater(load_relater(Sources()).similarity, {"Chair": NEIGHBOURS, "bank": [("shore", 1)]})
+    return Relater(load_relater().similarity, {"Chair": NEIGHBOURS, "bank": [("shore", 1)]})
 
 
 @pytest.mark.filterwarnings("ignore:An input array is constant")

@@ -3,7 +3,6 @@ import pytest
 
 from analysis.errors import InputError
 from analysis.relatedness.gold import Gold
-from analysis.relatedness.options import Sources
 from analysis.relatedness.rlists import Relater
 from analysis.relatedness.senseval import read_answer_key, read_sense_counts, read_sense_map
 from analysis.relatedness.sources import load_relater
@@ -53,7 +52,7 @@ def test_the_key_keeps_each_nouns_own_senses(key):
 
 
 def test_hits_and_baselines_follow_the_rules(key):
-    relater = Relater(load_relater(Sources()).similarity, {"chair": [("president", 1)]})
+    relater = Relater(load_relater().similarity, {"chair": [("president", 1)]})
     document = wsd_report(Experiment(key, relater, GROUPS))
     rows = figures(document)
     hits = {
@@ -69,15 +68,13 @@ def test_hits_and_baselines_follow_the_rules(key):
 
 def test_rs_limits_every_column_to_its_nouns_and_is_not_transitive(key):
     chain = np.array([[np.nan, 1, 0], [1, np.nan, 1], [0, 1, np.nan]])
-    rows = figures(
-        wsd_report(Experiment(key, load_relater(Sources()), GROUPS, gold=Gold({"chair": chain}, [])))
-    )
+    rows = figures(wsd_report(Experiment(key, load_relater(), GROUPS, gold=Gold({"chair": chain}, []))))
     assert {row.total for row in rows.values() if row.table == "wsd"} == {3}
     assert rows["rs", "semcor"].count == 2
 
 
 def test_the_matching_threshold_is_the_loosest_whose_baseline_is_no_higher(key):
-    experiment = Experiment(key, load_relater(Sources()), GROUPS)
+    experiment = Experiment(key, load_relater(), GROUPS)
     limit = experiment.fixed["segr"][BASELINE].sum()
     threshold = experiment.matching_threshold("jcn", experiment.fixed["segr"])
     below = max(

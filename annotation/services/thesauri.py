@@ -1,0 +1,64 @@
+"""A study's thesaurus, kept so that its pages can offer DIST."""
+
+import uuid
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from analysis.errors import InputError
+from analysis.reports.cells import plural
+from annotation.models import Study
+from annotation.services.audit import record_event
+
+if TYPE_CHECKING:
+    from analysis.relatedness.rlists import Relater
+
+
+def store_thesaurus(*, study: Study, path: Path, actor: str) -> str:
+    """Keep the part of a thesaurus that DIST uses, in place of any earlier one, and say what was kept."""
+    from analysis.formats.writers import write_rows
+    from analysis.relatedness.sources import load_relater
+
+    relater = load_relater(path)
+    lists = relater.neighbours(relater.nouns.polysemous())
+    if not lists:
+        raise InputError(f"{path.name} has neighbours for no noun that has several senses in WordNet.")
+    target = _path(study)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f"unfinished-{uuid.uuid4().hex}")
+    with draft.open("wb") as stream:
+        rows = ((word, *neighbour) for word, neighbours in lists.items() for neighbour in neighbours)
+        write_rows(stream, ("word", "neighbour", "score"), rows, "tsv")
+    draft.replace(target)
+    detail = f"neighbours of {plural(len(lists), 'noun')} from {path.name}"
+    record_event(subject=study, actor=actor, action="set thesaurus", detail=detail)
+    return "\n".join([f"Kept the {detail}.", *relater.notes])
+
+
+def remove_thesaurus(*, study: Study) -> None:
+    _path(study).unlink(missing_ok=True)
+
+
+def has_thesaurus(*, study: Study) -> bool:
+    return _path(study).is_file()
+
+
+def study_relater(*, study: Study) -> "Relater":
+    """Kept in this process until the thesaurus changes, as reading one takes far longer than a page may."""
+    from analysis.wordnet.nouns import load_nouns
+
+    path = _path(study) if has_thesaurus(study=study) else None
+    return _load(path, (load_nouns(), path and path.stat().st_mtime_ns))
+
+
+@lru_cache(maxsize=2)
+def _load(thesaurus: Path | None, version: object) -> "Relater":
+    from analysis.relatedness.sources import load_relater
+
+    return load_relater(thesaurus)
+
+
+def _path(study: Study) -> Path:
+    return Path(settings.MEDIA_ROOT) / "thesauri" / f"{study.pk}.tsv"
