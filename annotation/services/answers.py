@@ -1,10 +1,14 @@
 """Storing what an annotator sends. Each function returns only once that is durable."""
 
+import json
+from datetime import datetime
+
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
 from analysis.errors import InputError
-from annotation.models import Annotator, Assignment, Revision, Round
+from annotation.models import Annotator, Assignment, Round
 from annotation.selectors.survey import Screen, check_access
 from annotation.services.assignment import hand_out, seat, settle_items
 from annotation.services.locks import locked
@@ -17,41 +21,32 @@ State = Assignment.State
 def submit_answer(*, screen: Screen, answer: Answer, comment: str = "", seconds: float | None = None) -> None:
     """Store a complete answer. The same one twice is one vote, and a changed one replaces the vote."""
     comment = _clean_comment(comment)
-    now = timezone.now()
-    row = Assignment.objects.filter(pk=screen.assignment_id)
-    values = {"answer": answer, "comment": comment, "draft": None, "changed_at": now, "touched_at": now}
-    first = values | {"state": State.ANSWERED, "answered_at": now, "seconds": seconds}
     # The usual case needs no lock: a waiting row holds its slot, unless someone takes it back first.
-    if not row.filter(state=State.WAITING).update(**first):
+    if not _store_first(screen, State.WAITING, answer, comment, seconds):
         round = Round(pk=screen.round_id)
         with locked(round):
             assignment = _reread(screen, round)
             if assignment.state == State.SKIPPED:
                 raise InputError("You passed this word on to someone else, so it can't be answered now.")
-            if assignment.state != State.ANSWERED:
-                row.update(**first)
+            if assignment.state == State.ANSWERED:
+                _revise(assignment, answer, comment)
+            else:
+                _store_first(screen, assignment.state, answer, comment, seconds)
                 if assignment.state == State.RELEASED and seat(assignment=assignment):
                     settle_items(round=round, items=[assignment.item_id])
-            elif (assignment.answer, assignment.comment) != (answer, comment):
-                Revision.objects.create(
-                    assignment=assignment,
-                    answer=assignment.answer,
-                    comment=assignment.comment,
-                    given_at=assignment.changed_at or now,
-                )
-                row.update(**values)
-            elif assignment.draft is not None:
-                row.update(draft=None)
     if screen.next_waiting is None and screen.has_room:
         _top_up(screen)
 
 
-def save_draft(*, screen: Screen, choices: Answer, comment: str = "") -> None:
+def save_draft(*, screen: Screen, choices: Answer, comment: str, shown_at: datetime | None) -> None:
     """Keep the choices on an unfinished page. They never count."""
-    draft = {"choices": choices, "comment": _clean_comment(comment)}
-    row = Assignment.objects.filter(pk=screen.assignment_id)
-    # A slow autosave can arrive after the page's answer, and must not cover it.
-    row.filter(state=screen.state).update(draft=draft, touched_at=timezone.now())
+    # A radio button is never unset, so a tab with fewer choices takes none away.
+    before = screen.draft["choices"] if screen.draft else screen.answer or {}
+    draft = {"choices": before | choices, "comment": _clean_comment(comment)}
+    now = timezone.now()
+    # A slow autosave can arrive after its page's answer, and must not cover it.
+    row = Assignment.objects.filter(pk=screen.assignment_id).exclude(changed_at__gt=shown_at or now)
+    row.update(draft=draft, touched_at=now)
 
 
 def skip_item(*, screen: Screen, comment: str = "") -> None:
@@ -75,6 +70,33 @@ def skip_item(*, screen: Screen, comment: str = "") -> None:
         hand_out(round=round, annotator=assignment.annotator)
 
 
+def _store_first(screen: Screen, state: str, answer: Answer, comment: str, seconds: float | None) -> bool:
+    """Answer the row if it is still in that state. Every answer runs this, so it is written out."""
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE annotation_assignment SET state = 'answered', draft = NULL, answer = %s, comment = %s, "
+            "seconds = %s, answered_at = %s, changed_at = %s, touched_at = %s WHERE id = %s AND state = %s",
+            [json.dumps(answer), comment, seconds, now, now, now, screen.assignment_id, str(state)],
+        )
+        return cursor.rowcount == 1
+
+
+def _revise(assignment: Assignment, answer: Answer, comment: str) -> None:
+    if (assignment.answer, assignment.comment) != (answer, comment):
+        now = timezone.now()
+        assignment.revisions.create(
+            answer=assignment.answer,
+            comment=assignment.comment,
+            given_at=assignment.changed_at,
+            replaced_at=now,
+        )
+        assignment.answer, assignment.comment = answer, comment
+        assignment.changed_at = assignment.touched_at = now
+    assignment.draft = None
+    assignment.save(update_fields=["answer", "comment", "draft", "changed_at", "touched_at"])
+
+
 def _top_up(screen: Screen) -> None:
     round = Round(pk=screen.round_id)
     with locked(round):
@@ -85,7 +107,8 @@ def _top_up(screen: Screen) -> None:
 
 def _reread(screen: Screen, round: Round) -> Assignment:
     """The row as it is under the lock. Its person may have been excluded, or have withdrawn, since."""
-    assignment = Assignment.objects.select_related("annotator").get(pk=screen.assignment_id)
+    rows = Assignment.objects.select_for_update(of=["self"]).select_related("annotator")
+    assignment = rows.get(pk=screen.assignment_id)
     annotator = assignment.annotator
     check_access(state=round.state, barred=annotator.revoked or bool(annotator.exclusion))
     return assignment

@@ -90,12 +90,20 @@ class Task(ABC):
         """One person's answer to one item as export rows. For a skipped item, `answer` is empty."""
 
     @abstractmethod
+    def read_answers(self, path: Path) -> "pd.DataFrame":
+        """A file like the answers export, as the table that `report` takes."""
+
+    @abstractmethod
     def report(self, answers: "pd.DataFrame", description: Json | None) -> Document:
         """The tables for the answers export, and for the round that it came from where that is known."""
 
     def context(self, *, wording: Json, shown: Json, chosen: Answer, missing: Sequence[str]) -> Json:
         """Anything further that the template needs. `missing` names questions that still need a choice."""
         return {}
+
+    def seconds_for(self, shown: Json) -> float:
+        """A typical time for this item."""
+        return self.seconds_per_item
 
     def steps(self, wording: Json) -> list[Json]:
         """The questions as the welcome page lists them: `text`, and the choice that one comes `after`."""

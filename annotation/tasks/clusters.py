@@ -96,6 +96,11 @@ class ClusterJudgment(Task):
     def rows(self, *, hidden: Json, answer: Answer) -> list[Json]:
         return [{column: answer.get(column) for column in self.answer_columns}]
 
+    def read_answers(self, path: Path) -> "pd.DataFrame":
+        from analysis.formats.answers import read_answers
+
+        return read_answers(path)
+
     def report(self, answers: "pd.DataFrame", description: Json | None) -> Document:
         from analysis.reports.clusters import cluster_report
 

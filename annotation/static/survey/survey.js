@@ -59,29 +59,49 @@ const status = form.querySelector("[data-autosave]");
 let unsaved = false;
 let saving = false;
 
-async function save(leaving = false) {
-  if (!unsaved || (saving && !leaving)) return;
+// Choices also wait in the browser until the server has them, to outlast a reload or a lost connection.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null; // Storage is switched off, or full.
+  }
+}
+const forget = () => withStorage((storage) => storage.removeItem(location.pathname));
+
+async function save() {
+  if (!unsaved || saving) return;
   const body = new URLSearchParams(new FormData(form));
   body.set("do", "autosave");
   unsaved = false;
   saving = true;
-  const saved = await fetch(location.pathname, { method: "POST", body, keepalive: true }).then(
+  const saved = await fetch(location.pathname, { method: "POST", body }).then(
     (response) => response.status === 204,
     () => false,
   );
   saving = false;
   unsaved ||= !saved;
-  status.textContent = saved ? "Your choices so far are saved." : "Not saved yet. Keep this page open.";
   if (unsaved) setTimeout(save, saved ? 0 : 3000);
+  else forget();
+  if (!saved) status.textContent = "Not saved yet. Your choices are kept in this browser.";
+  else if (!unsaved) status.textContent = "Your choices so far are saved.";
 }
 
 if (status) {
   form.addEventListener("change", () => {
+    withStorage((storage) => storage.setItem(location.pathname, new URLSearchParams(new FormData(form))));
     unsaved = true;
     save();
   });
-  form.addEventListener("submit", () => (unsaved = false));
-  addEventListener("pagehide", () => save(true));
+  form.addEventListener("submit", () => {
+    unsaved = false;
+    if (navigator.onLine) forget();
+  });
+  const waiting = new URLSearchParams(withStorage((storage) => storage.getItem(location.pathname)) ?? "");
+  for (const radio of form.querySelectorAll("[type=radio]")) {
+    if (waiting.get(radio.name) === radio.value) radio.checked = true;
+  }
+  if (waiting.has("shown")) form.dispatchEvent(new Event("change"));
 }
 
 const unanswered = form.querySelector("fieldset.unanswered");

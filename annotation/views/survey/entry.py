@@ -128,6 +128,7 @@ def welcome(request: HttpRequest, round: Round, **context: Any) -> HttpResponse:
                 example | {"shown": shown, "choices": task.choices_in_order(shown, example["expected"])}
             )
     count = round.items_per_annotator + round.design.get("checks", 0)
+    seconds = round.design.get("seconds_per_item", task.seconds_per_item)
     sent = _start_form(request, round)
     context |= {
         "round": round,
@@ -137,7 +138,7 @@ def welcome(request: HttpRequest, round: Round, **context: Any) -> HttpResponse:
         and task.example_credit,
         "steps": task.steps(round.wording),
         "count": count,
-        "minutes": math.ceil((count + len(round.examples)) * task.seconds_per_item / 60),
+        "minutes": math.ceil((count + len(round.examples)) * seconds / 60),
         "consent": round.consent or participation.STANDARD_CONSENT,
         "agreed": sent["agreed"],
         "background_limit": participation.BACKGROUND_CHARACTERS,

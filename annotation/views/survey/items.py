@@ -1,11 +1,11 @@
 """One item a screen, for any task."""
 
-import time
 from collections.abc import Sequence
-from contextlib import suppress
+from datetime import datetime
 
 from django.core import signing
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from analysis.errors import InputError
@@ -24,10 +24,14 @@ def item(request: HttpRequest, token: str, position: str) -> HttpResponse:
     if request.method != "POST":
         if screen.state == "skipped":
             return _go_to(token, screen.next_waiting)
-        return show_item(screen, stamp=clock.sign(f"{time.time():.2f}"))
+        return show_item(screen, stamp=clock.sign(timezone.now().isoformat()))
 
     stamp, comment, action = (request.POST.get(name, "") for name in ("shown", "comment", "do"))
     questions = get_task(screen.task).questions(screen.shown)
+    try:
+        shown_at = datetime.fromisoformat(clock.unsign(stamp))
+    except signing.BadSignature:
+        shown_at = None
     try:
         if action == "skip":
             answers.skip_item(screen=screen, comment=comment)
@@ -36,13 +40,11 @@ def item(request: HttpRequest, token: str, position: str) -> HttpResponse:
             raise InputError("The page asked for something unknown. Press the button again.")
         answer, missing = read_answer(questions, request.POST)
         if missing or action:
-            answers.save_draft(screen=screen, choices=answer, comment=comment)
+            answers.save_draft(screen=screen, choices=answer, comment=comment, shown_at=shown_at)
             if action:
                 return HttpResponse(status=204) if action == "autosave" else _go_to(token, int(position))
             return show_item(screen, stamp=stamp, sent=answer, comment=comment, missing=missing)
-        seconds = None
-        with suppress(signing.BadSignature):
-            seconds = round(max(time.time() - float(clock.unsign(stamp)), 0), 2)
+        seconds = round(max((timezone.now() - shown_at).total_seconds(), 0), 2) if shown_at else None
         answers.submit_answer(screen=screen, answer=answer, comment=comment, seconds=seconds)
     except Unavailable:
         raise

@@ -87,6 +87,16 @@ def test_a_yes_without_the_second_answer_is_refused_and_kept(client, annotator, 
     assert soup(response).textarea.text == "hm"
 
 
+def test_a_draft_never_counts_and_a_slow_or_emptier_one_takes_nothing_away(client, annotator, link):
+    autosave = hidden_fields(client.get(link + "1/")) | {"do": "autosave"}
+    for choices in (YES_NO, {}):
+        assert client.post(link + "1/", autosave | choices).status_code == 204
+    assert (checked(client.get(link + "1/")), stored(annotator)) == (YES_NO, {})
+    client.post(link + "1/", NO)
+    client.post(link + "1/", autosave | YES_YES)
+    assert checked(client.get(link + "1/")) == stored(annotator)[1] == NO
+
+
 def test_a_no_drops_a_stale_second_answer(client, annotator, link):
     client.post(link + "1/", {"representative": "no", "distinct": "yes"})
     assert stored(annotator) == {1: NO}
