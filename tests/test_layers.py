@@ -1,0 +1,44 @@
+"""Imports run one way: pages, API and commands, then services and selectors, then models, then analysis."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from tests.conftest import ROOT
+
+ENTRIES = ("annotation.views", "annotation.api", "annotation.management", "annotation.forms")
+FORBIDDEN = {
+    "analysis": ("django", "rest_framework", "annotation", "sensesurvey"),
+    "annotation/models": (*ENTRIES, "annotation.services", "annotation.selectors", "annotation.tasks"),
+    "annotation/tasks": (*ENTRIES, "annotation.services", "annotation.selectors", "annotation.models"),
+    "annotation/selectors": (*ENTRIES, "annotation.services"),
+    "annotation/services": ENTRIES,
+}
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", FORBIDDEN)
+def test_no_layer_imports_one_above_it(layer):
+    files = list((ROOT / layer).rglob("*.py"))
+    upward = [
+        (path.name, name) for path in files for name in imports_of(path) if name.startswith(FORBIDDEN[layer])
+    ]
+    assert files and upward == []
+
+
+def test_the_server_starts_without_the_heavy_libraries():
+    code = (
+        "import sys, sensesurvey.wsgi, sensesurvey.urls;"
+        "print(*{'pandas', 'matplotlib', 'numpy', 'scipy', 'nltk'} & set(sys.modules))"
+    )
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert run.stdout.split() == []
