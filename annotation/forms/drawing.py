@@ -1,5 +1,6 @@
 """What to draw: a form for each kind of round."""
 
+import json
 from typing import Any
 
 from django import forms
@@ -46,8 +47,8 @@ class DrawForm(forms.Form):
             for field in ("cluster_words", "other_words", "sentences"):
                 del self.fields[field]
         self.offer(task, scores, tuned)
-        last = ("annotators_per_item", "items_per_annotator")
-        self.order_fields([field for field in self.fields if field not in last])
+        last = ("annotators_per_item", "items_per_annotator", "balance", "confirm")
+        self.order_fields([*(field for field in self.fields if field not in last), *last])
 
     def offer(self, task: Task, scores: dict[str, list[str]], tuned: list[str]) -> None:
         """Fill in the choices that depend on the study."""
@@ -110,7 +111,6 @@ class TuningForm(DrawForm):
         "One method’s candidates, spread over a grid of thresholds, to find the threshold that works best."
     )
 
-    method = forms.ChoiceField()
     score = forms.ChoiceField(label="Keep candidates with")
     thresholds = forms.CharField(max_length=500, widget=forms.TextInput({"placeholder": "0.35, 0.4, 0.45"}))
     other_score = forms.ChoiceField(label="And with (optional)", required=False)
@@ -131,26 +131,30 @@ class TuningForm(DrawForm):
     )
 
     def offer(self, task: Task, scores: dict[str, list[str]], tuned: list[str]) -> None:
-        scored = {method: names for method, names in scores.items() if names}
-        signs = [(">", "above"), ("<", "below")]
+        # One choice names the method too, so that a score can't be picked with the wrong one.
         choices = [
-            (method, [(name + sign, f"{name} {word}") for name in names for sign, word in signs])
-            for method, names in scored.items()
+            (json.dumps([method, name + sign]), f"{method}: {name} {word}")
+            for method, names in scores.items()
+            for name in names
+            for sign, word in [(">", "above"), ("<", "below")]
         ]
-        self.fields["method"].choices = same(scored)
         self.fields["score"].choices = choices
         self.fields["other_score"].choices = [("", "No second score"), *choices]
 
     def clean(self) -> None:
-        if bool(self.cleaned_data.get("other_score")) != bool(self.cleaned_data.get("other_thresholds")):
+        first, second = self.cleaned_data.get("score"), self.cleaned_data.get("other_score")
+        if bool(second) != bool(self.cleaned_data.get("other_thresholds")):
             self.add_error("other_thresholds", "Give both the second score and its thresholds, or neither.")
+        if first and second and json.loads(first)[0] != json.loads(second)[0]:
+            self.add_error("other_score", "Both scores must be of one method.")
 
     def request(self, chosen: dict[str, Any]) -> Request:
         axes = [(chosen["score"], chosen["thresholds"]), (chosen["other_score"], chosen["other_thresholds"])]
-        plain = {
-            name: chosen[name] for name in ("method", "size", "balance", "confirm", "periods", "allocation")
-        }
-        return TuningRequest(grid=[score + numbers for score, numbers in axes if score], **plain)
+        return TuningRequest(
+            method=json.loads(chosen["score"])[0],
+            grid=[json.loads(score)[1] + numbers for score, numbers in axes if score],
+            **{name: chosen[name] for name in ("size", "balance", "confirm", "periods", "allocation")},
+        )
 
 
 class TopUpForm(DrawForm):

@@ -124,7 +124,7 @@ class TakingPartForm(forms.Form):
         "Consent form",
         rows=7,
         required=False,
-        help_text="People tick a box under it before they start. It is stored with each person, with the time. "
+        help_text="People tick a box under it to start. It is stored with each person, with the time. "
         "Left empty, a standard sentence stands above the Start button.",
     )
     practice = forms.BooleanField(

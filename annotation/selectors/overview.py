@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 
 from annotation.models import Annotator, Assignment, Batch, Item, Round, Slot, Study
 from annotation.selectors.access import studies_of
+from annotation.selectors.flags import annotator_flags
 from annotation.selectors.progress import annotators_with_progress, answer_status
 
 State = Assignment.State
@@ -30,15 +31,22 @@ def list_rounds(*, study: Study) -> QuerySet[Any]:
     return study.rounds.annotate(filled=filled, slots_in_all=slots).order_by("-pk")
 
 
-def people_at_work(*, round: Round) -> QuerySet[Any]:
-    """Those who hold slots, and so are working or stalled. It starts from the slots, which are few."""
-    holders = round.assignments.filter(state=State.WAITING, slot__isnull=False).values("annotator")
-    return annotators_with_progress(round=round).filter(pk__in=holders)
+def people_who_are(*, round: Round, kind: str) -> QuerySet[Annotator]:
+    """Flagged, stalled, invited or excluded; or else everyone. It works out no one's status needlessly."""
+    people = round.annotators.order_by("pk")
+    if kind == "flagged":
+        return people.filter(pk__in=[key for key, flags in annotator_flags(round=round).items() if flags])
+    if kind == "stalled":
+        holders = round.assignments.filter(state=State.WAITING).values("annotator")
+        return annotators_with_progress(round=round).filter(pk__in=holders, status="stalled")
+    if kind == "invited":
+        return people.filter(started_at=None, revoked=False, exclusion="")
+    return people.exclude(exclusion="") if kind == "excluded" else people
 
 
-def given_answers(*, of: Annotator | Item | Round) -> QuerySet[Any]:
+def given_answers(**filters: Any) -> QuerySet[Any]:
     """Answers and skips, with their `status`."""
-    given = of.assignments.filter(state__in=[State.ANSWERED, State.SKIPPED])
+    given = Assignment.objects.filter(state__in=[State.ANSWERED, State.SKIPPED], **filters)
     return given.select_related("item", "annotator").annotate(status=answer_status())
 
 
@@ -56,5 +64,7 @@ def count_belongings(*, of: Study | Round) -> Counter[str]:
 
 def commented(*, round: Round) -> list[int]:
     """The keys of answers and skips that have a comment, newest first."""
-    given = round.assignments.filter(state__in=[State.ANSWERED, State.SKIPPED]).exclude(comment="")
+    # Person by person, rows are read in about the order in which they are stored, which is far quicker.
+    own = Assignment.objects.filter(annotator__round=round)
+    given = own.filter(state__in=[State.ANSWERED, State.SKIPPED]).exclude(comment="")
     return sorted(given.values_list("pk", flat=True), reverse=True)

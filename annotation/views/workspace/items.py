@@ -16,7 +16,17 @@ from annotation.selectors.progress import counted_answers, items_with_progress, 
 from annotation.services.review import adjudicate_item
 from annotation.tasks import get_task
 from annotation.tasks.base import Answer
-from annotation.views.workspace.base import Request, action, go, mistakes, number, paginate, show, study_page
+from annotation.views.workspace.base import (
+    Request,
+    action,
+    go,
+    mistakes,
+    number,
+    paginate,
+    paginate_by_key,
+    show,
+    study_page,
+)
 
 _SPELT_OUT = 3
 
@@ -39,13 +49,14 @@ def describe_answers(round: Round, answers: Iterable[Any]) -> None:
 @study_page(Role.VIEWER)
 def items(request: Request, round: Round) -> HttpResponse:
     rows = items_with_progress(round=round).defer("shown", "hidden", "scores")
-    return show(request, "workspace/rounds/items.html", {"page": paginate(request, rows)})
+    page = paginate_by_key(request, round.items.filter(role=Item.Role.SAMPLE).order_by("number"), rows)
+    return show(request, "workspace/rounds/items.html", {"page": page})
 
 
 @study_page(Role.VIEWER)
 def comments(request: Request, round: Round) -> HttpResponse:
     keys = paginate(request, overview.commented(round=round))
-    answers = list(overview.given_answers(of=round).filter(pk__in=list(keys)).order_by("-pk"))
+    answers = list(overview.given_answers(pk__in=list(keys)).order_by("-pk"))
     describe_answers(round, answers)
     return show(request, "workspace/rounds/comments.html", {"page": keys, "answers": answers})
 
@@ -53,7 +64,7 @@ def comments(request: Request, round: Round) -> HttpResponse:
 @study_page(Role.VIEWER)
 def item_page(request: Request, round: Round, key: int) -> HttpResponse:
     item, task = round.items.get(number=key), request.frame["task"]
-    answers = list(overview.given_answers(of=item).order_by("pk")[:200])
+    answers = list(overview.given_answers(item=item).order_by("pk")[:200])
     describe_answers(round, answers)
     votes = task.tally([given.answer for given in answers if given.status == "counted"])
     context = {

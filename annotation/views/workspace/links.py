@@ -22,7 +22,7 @@ from annotation.views.workspace.base import (
     attachment,
     go,
     mistakes,
-    paginate,
+    paginate_by_key,
     posted,
     show,
     study_page,
@@ -63,7 +63,7 @@ def _made(request: Request, round: Round, **wanted: Any) -> HttpResponse:
 
 
 def _state(request: Request, round: Round) -> dict[str, Any]:
-    page = paginate(request, annotators_with_progress(round=round), count=round.annotators.count())
+    page = paginate_by_key(request, round.annotators.order_by("pk"), annotators_with_progress(round=round))
     unused = links.working_links(round=round).filter(started_at=None)
     # A link that has a person's name on it, or has gone out by mail, is not one to hand round.
     spare = unused.filter(name="", email="")

@@ -14,7 +14,16 @@ from annotation.selectors.flags import FLAGS, annotator_flags
 from annotation.selectors.progress import annotators_with_progress
 from annotation.services import links, review
 from annotation.services.participation import withdraw_annotator
-from annotation.views.workspace.base import Request, action, go, mistakes, paginate, show, study_page
+from annotation.views.workspace.base import (
+    Request,
+    action,
+    go,
+    mistakes,
+    paginate,
+    paginate_by_key,
+    show,
+    study_page,
+)
 from annotation.views.workspace.items import describe_answers
 
 _VIEWS = {
@@ -33,12 +42,9 @@ def people(request: Request, round: Round) -> HttpResponse:
     total = round.annotators.count()
     views = {key: title for key, title in _VIEWS.items() if key != "flagged" or total <= _MOST_TO_FLAG}
     view = request.GET["show"] if request.GET.get("show") in views else ""
-    rows = annotators_with_progress(round=round)
-    if view == "flagged":
-        rows = rows.filter(pk__in=[key for key, flags in annotator_flags(round=round).items() if flags])
-    elif view:
-        rows = (overview.people_at_work(round=round) if view == "stalled" else rows).filter(status=view)
-    page = paginate(request, rows, count=None if view else total)
+    page = paginate_by_key(
+        request, overview.people_who_are(round=round, kind=view), annotators_with_progress(round=round)
+    )
     _add_flags(round, list(page))
     return show(request, "workspace/rounds/people.html", {"page": page, "view": view, "views": views.items()})
 
@@ -57,7 +63,7 @@ def person_page(request: Request, round: Round, key: int) -> HttpResponse:
 def _show_person(request: Request, round: Round, key: int, form: ExclusionForm) -> HttpResponse:
     person = annotators_with_progress(round=round).get(pk=key)
     _add_flags(round, [person])
-    page = paginate(request, overview.given_answers(of=person).order_by("position"))
+    page = paginate(request, overview.given_answers(annotator=person).order_by("position"))
     describe_answers(round, page)
     link = links.personal_url(person) if request.frame["can_edit"] else ""
     context = {"person": person, "page": page, "link": link, "form": form}
@@ -73,7 +79,7 @@ def decide(request: Request, round: Round, key: int) -> HttpResponse:
     with mistakes(request):
         if told := _decide(do, person, request.user.username, form):
             messages.success(request, told)
-    return go("links", round) if request.POST.get("from") == "links" else go("person", round, key)
+    return go("person", round, key)
 
 
 def _decide(do: str, person: Annotator, actor: str, form: ExclusionForm) -> str:

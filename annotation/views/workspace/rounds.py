@@ -35,7 +35,7 @@ def round_page(request: Request, round: Round) -> HttpResponse:
         blocks = [block_markup(block) for block in summarise_round(round=round).blocks]
         return show(request, "workspace/rounds/draft.html", {"blocks": blocks})
     progress = round_progress(round=round)
-    stalled = overview.people_at_work(round=round).filter(status="stalled")
+    stalled = overview.people_who_are(round=round, kind="stalled")
     items = items_with_progress(round=round).values("method", "word", "unjudgeable", "votes")
     by_method = groupby(
         sorted(items[:_SQUARES], key=lambda item: item["method"]), lambda item: item["method"]

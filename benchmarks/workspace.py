@@ -1,0 +1,134 @@
+"""Every workspace page on 100,000 candidates and 100,000 answers: python -m benchmarks.workspace
+
+Requests go through Django's whole handler in this process. It uses SQLite, or the empty database that
+DATABASE_URL names.
+"""
+
+import argparse
+import os
+import statistics
+import sys
+import tempfile
+import threading
+import time
+
+TARGET_MS = 200
+REPEATS = 5
+
+
+def pages(round):
+    """A title and an address for each page, and for the slowest uses of those that take a query."""
+    study = f"/studies/{round.study.name}/"
+    own = f"{study}rounds/{round.name}/"
+    item, person = round.items.last(), round.annotators.first()
+    return {
+        "studies": "/",
+        "overview": study,
+        "pool": f"{study}pool/",
+        "pool, filtered and sorted": f"{study}pool/?word=a&method=mccarthy&where=nps>0.1&order=-nps",
+        "pool, last page, A to Z": f"{study}pool/?order=word&page=999999",
+        "candidate": f"{study}pool/{item.candidate_id}/",
+        "upload": f"{study}upload/",
+        "discover": f"{study}discover/",
+        "draw": f"{study}draw/",
+        "draw, its figures": (f"{study}draw/", {"figures": "", "name": "x", **_DRAW}),
+        "members": f"{study}members/",
+        "log": f"{study}log/",
+        "delete study": f"{study}delete/",
+        "draft's summary": f"{study}rounds/draft/",
+        "progress": own,
+        "set-up": f"{own}setup/",
+        "preview": f"{own}preview/1/",
+        "links": f"{own}links/",
+        "people": f"{own}people/",
+        "people, last page": f"{own}people/?page=999999",
+        "people, not started": f"{own}people/?show=invited",
+        "people, stalled": f"{own}people/?show=stalled",
+        "person": f"{own}people/{person.pk}/",
+        "items": f"{own}items/",
+        "items, last page": f"{own}items/?page=999999",
+        "item": f"{own}items/{item.number}/",
+        "comments": f"{own}comments/",
+        "adjudicate": f"{own}adjudicate/",
+        "report": f"{own}report/",
+        "delete round": f"{own}delete/",
+    }
+
+
+_DRAW = {
+    "methods": ["mitra", "mccarthy", "lau"],
+    "per_method": 60,
+    "annotators_per_item": 3,
+    "cluster_words": 20,
+    "other_words": 15,
+}
+
+
+def visit(client, page):
+    """Milliseconds on the clock and of this thread's CPU, and the number of queries."""
+    from django.db import connection
+
+    queries = []
+    with connection.execute_wrapper(lambda run, *query: queries.append(1) or run(*query)):
+        wall, cpu = time.perf_counter(), time.thread_time()
+        response = client.get(page) if isinstance(page, str) else client.post(*page)
+        wall, cpu = time.perf_counter() - wall, time.thread_time() - cpu
+    if response.status_code != 200:
+        raise RuntimeError(f"{page} gave {response.status_code}")
+    # What a page leaves to a thread must not slow the next.
+    for thread in threading.enumerate():
+        if thread.name.endswith("aside)"):
+            thread.join()
+    return 1000 * wall, 1000 * cpu, len(queries)
+
+
+def measure(folder, size):
+    from django.test import Client
+
+    from annotation.services.accounts import create_account
+    from annotation.services.drawing import draw_round
+    from benchmarks.large_study import build_study
+
+    client = Client(headers={"host": "localhost"})
+    client.force_login(
+        create_account(name="benchmark", password=None), "django.contrib.auth.backends.ModelBackend"
+    )
+    small = build_study(folder, name="small", candidates=6000, answers=4000)
+    large = build_study(folder, candidates=size, answers=size)
+    for round in (small, large):
+        draw_round(study=round.study, name="draft", actor="benchmark")
+    # The small study also loads the libraries and templates, as any earlier visit would have.
+    fewer = {title: [visit(client, page) for _ in range(2)][-1][2] for title, page in pages(small).items()}
+    print(
+        f"{'ms; the target is ' + str(TARGET_MS):28}{'first':>7}{'median':>8}{'CPU':>6}   queries (small study)"
+    )
+    missed = []
+    for title, page in pages(large).items():
+        first, *later = (visit(client, page) for _ in range(1 + REPEATS))
+        wall, cpu, queries = map(statistics.median, zip(*later, strict=True))
+        print(f"{title:28}{first[0]:7.0f}{wall:8.0f}{cpu:6.0f}   {queries} ({fewer[title]})", flush=True)
+        if wall >= TARGET_MS or queries > fewer[title]:
+            missed.append(title)
+    return missed
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=100_000, help="candidates, and answers")
+    size = parser.parse_args().size
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ |= {"SENSESURVEY_DATA": folder, "DJANGO_SETTINGS_MODULE": "sensesurvey.settings"}
+        import django
+
+        django.setup()
+        from sensesurvey import installation
+
+        installation.prepare()
+        missed = measure(folder, size)
+        django.db.connections.close_all()
+    print(f"Missed: {'; '.join(missed)}." if missed else "Every page meets its target.")
+    sys.exit(bool(missed))
+
+
+if __name__ == "__main__":
+    main()
