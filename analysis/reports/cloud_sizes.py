@@ -1,6 +1,6 @@
 """How large and how many each method's clouds are, since that could give the method away."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import Any
 
@@ -17,14 +17,15 @@ _MEASURES = {
 _TELLING_RATIO = 1.5
 
 
-def cloud_sizes(items: Sequence[Mapping[str, Any]]) -> tuple[Table, list[Row]]:
+def cloud_sizes(items: Iterable[Mapping[str, Any]]) -> tuple[Table, list[Row]]:
     """`items` hold `method` and `shown`."""
     sizes: dict[str, dict[str, list[int]]] = {}
-    for item in sorted(items, key=lambda item: item["method"]):
+    for item in items:
         own = sizes.setdefault(item["method"], {measure: [] for measure in _MEASURES})
         own["cloud_words"].append(len(item["shown"]["cloud"]))
         own["other_clouds"].append(len(item["shown"]["others"]))
         own["other_cloud_words"] += map(len, item["shown"]["others"])
+    sizes = dict(sorted(sizes.items()))
 
     notes = ["Means, with the range in brackets."]
     means = {title: [fmean(own[name] or [0]) for own in sizes.values()] for name, title in _MEASURES.items()}

@@ -11,7 +11,7 @@ from analysis.reports.document import Block, Document, Row, Text
 from analysis.reports.examples import cloud_figures, examples_table
 from analysis.reports.grids import ALL, without_repeats
 from analysis.reports.methods import methods_text
-from analysis.reports.rounds import Description, notices_for
+from analysis.reports.rounds import Description, notices_for, parsed
 from analysis.reports.sensitivity import Part
 from analysis.statistics import comparisons, questions
 from analysis.statistics.accuracy import accuracy_rows
@@ -23,6 +23,8 @@ from analysis.statistics.pool import pool_rows
 def cluster_report(answers: pd.DataFrame, description: Description | None = None) -> Document:
     """`answers` is the answers export. A description of the round adds its pool, clusters and design."""
     own = answers[text(answers, "round") == description["round"]] if description else answers
+    # Every statistic codes these columns, which is quick once they are categories.
+    own = own.astype(dict.fromkeys(own.select_dtypes(exclude="number").columns, "category"))
     selection = select_counted(own)
     if description:
         # An item that nobody has answered has no row.
@@ -65,7 +67,7 @@ def _parts(
     if description and description["items"]:
         pool, items = description["pool"], description["items"]
         yield [counts_table(pool, items)], counts_rows(pool, items)
-        table, rows = cloud_sizes(items)
+        table, rows = cloud_sizes(item | {"shown": parsed(item["shown"])} for item in items)
         yield [table], rows
 
 
@@ -136,8 +138,9 @@ def _pool(answers: pd.DataFrame, counted: pd.DataFrame, description: Description
 
 def _examples(counted: pd.DataFrame, description: Description | None) -> list[Block]:
     items: Sequence[Description] = description["items"] if description else []
-    shown = {item["item"]: item["shown"] for item in items}
     clear, disputed = clear_examples(counted), disputed_examples(counted)
+    quoted = {example.item for example in clear + disputed}
+    shown = {item["item"]: parsed(item["shown"]) for item in items if item["item"] in quoted}
     tables = [
         ("examples", "The clearest item of each outcome, for each method", clear),
         ("disputed", "The most disputed items", disputed),

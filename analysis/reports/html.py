@@ -8,6 +8,8 @@ from analysis.reports import layout
 from analysis.reports.characters import printable
 from analysis.reports.document import Block, Document, Figure, Table
 
+# A column of longer labels wraps.
+_LONGEST_LABEL = 24
 _PAGE_STYLE = """
 body { font: 1rem/1.5 system-ui, sans-serif; color: #1b1f24; background: #fff; max-width: 62rem;
   margin: 0 auto; padding: 1rem; overflow-wrap: break-word; }
@@ -66,8 +68,12 @@ def block_html(block: Block, *, image_url: str = "", level: int = 2) -> str:
 
 
 def _table(table: Table, anchor: str) -> str:
+    widths = layout.natural_widths(table)
+
     def kind(column: int) -> str:
-        return "" if column < table.label_columns else ' class="figure-cell"'
+        if column >= table.label_columns:
+            return ' class="figure-cell"'
+        return ' class="prose-cell"' if widths[column] > _LONGEST_LABEL else ""
 
     def heading(text: str, attributes: str, span: int = 1) -> str:
         tag, attributes = ("th", attributes) if text.strip() else ("td", "")
@@ -76,7 +82,7 @@ def _table(table: Table, anchor: str) -> str:
 
     def cell(column: int, text: str) -> str:
         if column == 0 and table.label_columns:
-            return heading(text, ' scope="row"')
+            return heading(text, f' scope="row"{kind(column)}')
         first, _, rest = text.partition("\n")
         if rest and column >= table.label_columns:
             return f"<td{kind(column)}>{escape(first)}<br><small>{escape(rest)}</small></td>"

@@ -50,7 +50,7 @@ def _sampling(description: Description) -> Iterator[str]:
 
 def _judging(selection: Selection, description: Description | None) -> Iterator[str]:
     counted = selection.answers
-    load = counted["annotator"].value_counts()
+    load = counted.groupby("annotator", observed=True).size()
     yield (
         f"{plural(selection.annotators, 'annotator')} judged {plural(selection.items, 'item')}, with "
         f"{_some(*selection.raters, 'judgment')} of each item and "
@@ -62,14 +62,15 @@ def _judging(selection: Selection, description: Description | None) -> Iterator[
             "that sense differs from all the word's senses in the other corpus (Q2)."
         )
         return
-    shown, wording = [item["shown"] for item in description["items"]], description["wording"]
-    largest = max(len(item["cloud"]) for item in shown)
-    others = max((len(other) for item in shown for other in item["others"]), default=0)
+    display, wording = description["design"]["display"], description["wording"]
+    largest, others = display["cluster_words"], display["other_words"]
     yield (
         f"They saw the word, its cluster as a cloud of up to {plural(largest, 'word')}, and each of its "
         f"clusters in the other corpus as a cloud of up to {others}, with type size by rank and no sign of "
         "the method."
     )
+    if display["sentences"]:
+        yield "Example sentences were shown with the cloud."
     first, second = wording["representative"], wording["distinct"]
     yield f"They were asked “{first}” (Q1) and, after a yes, “{second}” (Q2)."
     seconds = pd.Series(numbers(counted, "seconds")).median()

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from analysis.reports.background import background_table
 from analysis.reports.document import Document
 
@@ -11,6 +13,11 @@ if TYPE_CHECKING:
 
 Description = dict[str, Any]
 SIMULATED = "These answers are simulated: no person gave them."
+
+
+def parsed(value: Any) -> Any:
+    """An item's `shown` or `hidden`, which a description may hold as unparsed JSON."""
+    return msgspec.json.decode(value) if isinstance(value, msgspec.Raw) else value
 
 
 def notices_for(answers: "pd.DataFrame", description: Description | None) -> list[str]:

@@ -13,13 +13,13 @@ from annotation.management.output import choose_format, open_output
 
 
 class DocumentCommand(Command):
-    def add_document_arguments(self, parser: ArgumentParser) -> None:
+    def add_document_arguments(self, parser: ArgumentParser, *, figures: bool = True) -> None:
         parser.add_argument("--format", choices=list(FORMATS), help="default: by the name of --out, or text")
         parser.add_argument("--out", type=Path, metavar="PATH", help="write to this file")
         parser.add_argument("--only", metavar="NAME", help="one table alone; a wrong name lists them")
-        parser.add_argument(
-            "--figures", type=Path, metavar="FOLDER", help="also save each figure there, as PDF, SVG and PNG"
-        )
+        if figures:
+            hint = "also save each figure there, as PDF, SVG and PNG"
+            parser.add_argument("--figures", type=Path, metavar="FOLDER", help=hint)
 
     def document_format(self, options: dict[str, Any]) -> str:
         extensions = {name: format.extension for name, format in FORMATS.items()}
@@ -32,7 +32,7 @@ class DocumentCommand(Command):
         self.write_result(
             write_document(document, format, only=options["only"]), options["out"], format == "xlsx"
         )
-        if options["figures"]:
+        if options.get("figures"):
             self.save_figures(document, options["figures"])
 
     def write_result(self, content: bytes, out: Path | None, binary: bool) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from annotation.models import Annotator, Assignment, Candidate, Item, Round, Study
 from annotation.selectors.flags import annotator_flags
@@ -27,7 +28,7 @@ ANNOTATOR_HEADER = (
 _ROWS_A_QUERY = 2000
 
 
-def chunks(rows: QuerySet[Any], key: str, *fields: str, size: int = _ROWS_A_QUERY) -> Iterator[list[Any]]:
+def chunks(rows: QuerySet[Any], key: str, *fields: Any, size: int = _ROWS_A_QUERY) -> Iterator[list[Any]]:
     """Named rows in the order of `key`, which is unique. No cursor stays open between chunks."""
     ordered = rows.order_by(key).values_list(key, *fields, named=True)
     chunk = list(ordered[:size])
@@ -42,13 +43,16 @@ def answer_header(*, study: Study, details: bool = True) -> tuple[str, ...]:
     return (*_PLACE, "annotator", *columns, "seconds", *(_DETAILS if details else ()), *results)
 
 
-def answer_rows(*, round: Round, items: Sequence[int] | None = None, details: bool = True) -> Rows:
+def answer_rows(
+    *, round: Round, items: Sequence[int] | None = None, details: bool = True, flagged: bool = True
+) -> Rows:
     """Every answer, skip and ruling, by item and then by annotator. `items` keeps to those primary keys.
 
     One query reads all of an item's answers, so it never shows more than k counted while people answer.
+    Flags take the whole round to find, and without `flagged` their column is empty.
     """
     task = get_task(round.study.task)
-    flags = annotator_flags(round=round) if details else {}
+    flags = annotator_flags(round=round) if details and flagged else {}
     simulated = _yes_or_no(round.simulated)
     chosen = round.items.all() if items is None else round.items.filter(pk__in=items)
     fields = ("pk", *_PLACE[1:], *_WEIGHT, "hidden", "ruling")
@@ -84,11 +88,13 @@ def _given(items: list[int], flags: dict[int, list[str]] | None) -> dict[int, li
     return given
 
 
-def sample_items(*, round: Round, fields: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
+def sample_items(*, round: Round, as_text: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
+    """`as_text` names further JSON fields to give unparsed."""
     sample = round.items.filter(role=Item.Role.SAMPLE)
-    fields = (*_PLACE[1:], *_WEIGHT, "scores", "unjudgeable", *fields)
-    for chunk in chunks(sample, "number", *fields, size=500):
-        yield from (dict(zip(("item", *fields), item, strict=True)) for item in chunk)
+    fields = (*_PLACE[1:], *_WEIGHT, "scores", "unjudgeable")
+    texts = [Cast(name, TextField()) for name in as_text]
+    for chunk in chunks(sample, "number", *fields, *texts, size=500):
+        yield from (dict(zip(("item", *fields, *as_text), item, strict=True)) for item in chunk)
 
 
 def candidate_records(*, study: Study, round: Round | None = None, method: str = "") -> Iterator[Any]:

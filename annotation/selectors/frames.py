@@ -4,6 +4,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Count
+from msgspec import Raw
 
 from analysis.reports.background import summarise_background
 from annotation.models import Assignment, Revision, Round
@@ -36,7 +37,11 @@ def answers_frame(*, round: Round) -> "pd.DataFrame":
 
 
 def describe_round(*, round: Round) -> Json:
-    """All that a report needs besides the answers, as plain JSON with nothing that identifies a person."""
+    """All that a report needs besides the answers, with nothing that identifies a person.
+
+    An item's `shown` and `hidden` stay unparsed, for `analysis.reports.rounds.parsed`: the clouds of a
+    large round would be millions of lists.
+    """
     earlier = [_describe(each) for each in earlier_rounds(round=round)]
     return _describe(round) | {"pool": pool_counts(study=round.study), "earlier": earlier}
 
@@ -50,8 +55,8 @@ def _describe(round: Round) -> Json:
         **{name: getattr(round, name) for name in (*settings, "design", "wording", "examples", "consent")},
         "background": _background(round),
         "items": [
-            item | {"item": str(item["item"])}
-            for item in sample_items(round=round, fields=("shown", "hidden"))
+            item | {"item": str(item["item"]), "shown": Raw(item["shown"]), "hidden": Raw(item["hidden"])}
+            for item in sample_items(round=round, as_text=("shown", "hidden"))
         ],
     }
 

@@ -2,6 +2,8 @@
 
 import logging
 import threading
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -15,8 +17,8 @@ from analysis.reports.rounds import finish_report
 from analysis.reports.writers import write_document
 from annotation.models import Round
 from annotation.selectors.frames import answers_frame, describe_round, results_version
-from annotation.tasks import get_task
-from annotation.tasks.base import Json
+from annotation.tasks import TASKS, get_task
+from annotation.tasks.base import Json, Task
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +42,7 @@ class BuiltReport:
 class _Shelf:
     latest: BuiltReport | None = None
     building: threading.Lock = field(default_factory=threading.Lock)
+    begun: float = 0
     failed: bool = False
 
 
@@ -67,13 +70,18 @@ def _shelf(round_id: int, created_at: object) -> _Shelf:
 def built_report(*, round: Round) -> BuiltReport:
     """Kept in this process until a result changes. Requests that come together build it once."""
     shelf = _shelf(round.pk, round.created_at)
+    asked = time.monotonic()
     with shelf.building:
+        # A build that began after this call is fresh enough, however fast answers come.
+        if shelf.latest and shelf.begun > asked:
+            return shelf.latest
+        begun = time.monotonic()
         # Read first: an answer that comes during the build then makes the next call build again.
         version = results_version(round=round)
         if shelf.latest is None or shelf.latest.version != version:
             fresh = Round.objects.select_related("study").get(pk=round.pk)
             document = _report(fresh.study.task, answers_frame(round=fresh), describe_round(round=fresh))
-            shelf.latest, shelf.failed = BuiltReport(version, document), False
+            shelf.latest, shelf.begun, shelf.failed = BuiltReport(version, document), begun, False
         return shelf.latest
 
 
@@ -106,18 +114,30 @@ def _build_aside(round: Round, shelf: _Shelf) -> None:
 
 
 def file_report(*, path: Path, round_name: str | None = None) -> Document:
-    """Cluster judgments from any source. It needs no database."""
-    from analysis.formats.answers import read_answers
-
-    answers = read_answers(path)
-    names = list(answers["round"].unique())
+    """An answers export, or a table like it from any source. It needs no database."""
+    task = _task_of(path)
+    answers = task.read_answers(path)
+    names = list(answers["round"].unique()) if "round" in answers else []
     if round_name is not None and round_name in names:
         answers = answers[answers["round"] == round_name]
     elif round_name is not None or len(names) > 1:
         # Rounds are drawn by different designs, so their answers must not be pooled.
         held = f"the rounds {', '.join(map(repr, names[:20]))}" if any(names) else "no named round"
         raise InputError(f"{path.name} holds {held}. --round takes one of a file's rounds.")
-    return _report("clusters", answers, None)
+    return _report(task.name, answers, None)
+
+
+def _task_of(path: Path) -> Task:
+    """The task with most of its answer columns in the header; by default cluster judgment, the first."""
+    from analysis.formats.faults import Faults
+    from analysis.formats.tables import name_key, open_table
+
+    header: set[str] = set()
+    # The task's own reader says better what is wrong with a file.
+    with suppress(InputError):
+        names = [name for task in TASKS.values() for name in task.answer_columns]
+        header.update(map(name_key, open_table(path, names, Faults()).header))
+    return max(TASKS.values(), key=lambda task: sum(name_key(name) in header for name in task.answer_columns))
 
 
 def replication_package(*, round: Round) -> bytes:
@@ -134,6 +154,9 @@ def rebuild_report(*, path: Path) -> Rebuilt:
     from sensesurvey import __version__
 
     package = read_package(path)
+    if package.description.get("task") not in list(TASKS):
+        wanted = package.versions.get("sensesurvey", "a later version")
+        raise InputError(f"{path.name} is of a task that this version lacks. Install sensesurvey {wanted}.")
     document = _report(package.description["task"], package.answers, package.description)
     same = write_document(document, "text") == package.tables
     return Rebuilt(document, same, changed_versions(package.versions, __version__))
