@@ -84,9 +84,7 @@ def main():
         write_judgments(folder / "judgments.csv", options.judgments, annotators=200, k=5)
         start = time.process_time()
         rows = len(read_judgments(folder / "judgments.csv").frame)
-        print(
-            f"{rows:,} judgments are read in {time.process_time() - start:.2f} CPU-s (target for a million: 2)"
-        )
+        print(f"{rows:,} judgments read in {time.process_time() - start:.2f} CPU-s (target: 2 a million)")
 
 
 if __name__ == "__main__":

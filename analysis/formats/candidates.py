@@ -159,7 +159,7 @@ class _Reader:
         self.faults = Faults()
         self.spellings = {name: Spellings() for name in ("method", "period", "corpus", "scores")}
         self.spellings["other_corpus"] = self.spellings["corpus"]
-        # Names repeat on every row, and are checked once.
+        # Names repeat on every row, and are checked, and reported, once.
         self.names: dict[tuple[str, str | bytes], str] = {}
         self.path, self.line = Path(), 0
 
@@ -267,8 +267,8 @@ class _Reader:
             name = "" if absent else parse_word(text)
             if column == "period" and name == "all":
                 raise CellError("reports call all periods together 'all'. Leave it empty, or rename it.")
-            self.spellings[column].check(name, f"on line {self.line} of {self.path.name}")
             self.names[key] = name
+            self.spellings[column].check(name, f"on line {self.line} of {self.path.name}")
         return name
 
     def _add_score(self, scores: dict[str, float], name: str, value: Any, layout: _Layout) -> None:

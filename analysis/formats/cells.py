@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from typing import Literal
 
 from analysis import limits
 from analysis.formats.faults import quote
@@ -10,6 +11,7 @@ from analysis.formats.faults import quote
 # How R, pandas, Excel and databases write "no value", in lower case. Never applied to words.
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 
+_PIECE = 2 * limits.WORD_CHARACTERS
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -20,10 +22,17 @@ class CellError(ValueError):
     """A bad value. Its message is the cause; the reader that catches it knows the place."""
 
 
+def _normalise(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Long text goes in pieces, since ordering a run of accents takes time in the square of its length."""
+    if len(text) <= _PIECE or unicodedata.is_normalized(form, text):
+        return unicodedata.normalize(form, text)
+    return re.sub(rf"\S{{1,{_PIECE}}}", lambda piece: unicodedata.normalize(form, piece[0]), text)
+
+
 def clean(text: str) -> str:
     """Without outer spaces, and with accents composed, so that what looks the same is the same."""
     text = text.strip()
-    return text if text.isascii() else unicodedata.normalize("NFC", text.strip("\ufeff\u200b").strip())
+    return text if text.isascii() else _normalise("NFC", text.strip("\ufeff\u200b").strip())
 
 
 def fold(text: str) -> str:
@@ -32,7 +41,7 @@ def fold(text: str) -> str:
     >>> fold("Not  Sure.") == fold("not sure")
     True
     """
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    text = " ".join(_normalise("NFKC", text).casefold().split())
     return text.rstrip(".") or text
 
 
@@ -54,7 +63,7 @@ def parse_number(text: str, *, decimal_comma: bool = False) -> float:
     >>> parse_number("0,25"), parse_number("1e-3"), parse_number("40%")
     (0.25, 0.001, 0.4)
     """
-    digits = text.strip().replace("\N{MINUS SIGN}", "-")
+    digits = _normalise("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
     scale = 100 if digits.endswith("%") else 1
     digits = digits.removesuffix("%").rstrip()
     if not _NUMBER.fullmatch(digits):

@@ -44,8 +44,8 @@ _WEIGHTED_WORD = re.compile(rf"(.+):\s*({WEIGHT})", re.DOTALL)
 DECIMAL_COMMA = re.compile(r"(:\s?-?\d+),(\d+(?:[eE][+-]?\d+)?)(?=\s|,|$)")
 _TIME = re.compile(r"[0-9]{1,2}:[0-9]{2}")
 _STARTS_WITH_TIME = re.compile(_TIME.pattern.encode()).match
-_R_VECTOR = re.compile(r'c\((".*")\)', re.DOTALL)
-_LITERAL = re.compile(r"""[\[({][\s\[(]*["'\]}]|c\(\"""")
+_R_PART = re.compile(r'"(?:[^"\\]|\\.)*+"?|(c|list)\(|\)')
+_LITERAL = re.compile(r"""[\[({][\s\[(]*["'\]}]|(list\(|c\()+["]""")
 
 
 def encode_cluster(field: Field) -> msgspec.Raw:
@@ -64,7 +64,8 @@ def encode_clusters(field: Field) -> msgspec.Raw:
     value = _value(field) or []
     if isinstance(value, str):
         value = _BETWEEN_CLUSTERS.split(value)
-    elif not isinstance(value, list | tuple) or any(isinstance(cluster, str) for cluster in value):
+    # R writes a cluster of one word as a bare string, but a list of nothing else may be a single cluster.
+    elif not isinstance(value, list) or (len(value) > 1 and all(isinstance(each, str) for each in value)):
         raise CellError('it must be a list of clusters, such as [["polymer", "fiber"], ["necklace"]].')
     if len(value) > limits.OTHER_CLUSTERS:
         raise CellError(f"it has more than the limit of {limits.OTHER_CLUSTERS} clusters.")
@@ -134,12 +135,16 @@ def parse_literal(text: str) -> Any:
         return msgspec.json.decode(text)
     # Python's parser needs hundreds of bytes for each character.
     if len(text) <= limits.LITERAL_CHARACTERS:
-        vector = _R_VECTOR.fullmatch(text)
+        source = _R_PART.sub(_from_r, text) if text[0].isalpha() else text
         with suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError, OverflowError):
             with warnings.catch_warnings(action="ignore"):
-                value = ast.literal_eval(f"[{vector[1]}]" if vector else text)
+                value = ast.literal_eval(source)
             return msgspec.json.decode(_encode(value))
     return text
+
+
+def _from_r(part: re.Match[str]) -> str:
+    return "[" if part[1] else "]" if part[0] == ")" else part[0]
 
 
 def _cluster(value: Any) -> Cluster:

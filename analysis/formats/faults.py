@@ -47,7 +47,9 @@ class Faults:
     def describe(self) -> str:
         """One fault a line."""
         more = [f"... and {self.count - SHOWN:,} more."] if self.count > SHOWN else []
-        return "\n".join([*map(str, self.first), *more])
+        files = [fault.file for fault in self.first]
+        faults = sorted(self.first, key=lambda fault: (files.index(fault.file), fault.line or 0))
+        return "\n".join([*map(str, faults), *more])
 
     def check(self) -> None:
         if self.count:

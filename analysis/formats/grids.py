@@ -3,17 +3,17 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 from analysis import limits
 from analysis.formats.faults import Faults, FileError
 from analysis.formats.json_lines import field_text, read_objects
-from analysis.formats.text import open_binary, open_text, read_lines, too_many_rows
+from analysis.formats.text import open_binary, open_text, too_many_columns, too_many_rows
 from analysis.progress import Progress, silent
 
 Row = tuple[int, list[str]]
@@ -22,6 +22,7 @@ SAMPLE_ROWS = 60
 # Where two fit a file equally, the earlier wins: a comma is the likeliest to be part of a cell.
 _SEPARATORS = "\t;,|"
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
+_OPEN_QUOTE = 'a cell starts with a " but does not end with one. Inside a quoted cell, write " as "".'
 
 # A quoted cell may be as long as a line.
 csv.field_size_limit(limits.LINE_BYTES)
@@ -56,7 +57,7 @@ def file_kind(path: Path) -> Literal["workbook", "json", "text"]:
 
 def read_grids(path: Path, faults: Faults, *, row_limit: int | None = None) -> list[Grid]:
     """The ways in which the file might be a table. There is at least one."""
-    kind = file_kind(path)
+    kind, before = file_kind(path), faults.count
     if kind == "workbook":
         grids = _sheet_grids(path)
     elif kind == "json":
@@ -64,7 +65,8 @@ def read_grids(path: Path, faults: Faults, *, row_limit: int | None = None) -> l
     else:
         grids = _text_grids(path, row_limit or limits.ROWS)
     if not (grids := [grid for grid in grids if grid.sample]):
-        faults.check()
+        if faults.count > before:
+            faults.check()
         raise FileError(path, None, "the file is empty.")
     return grids
 
@@ -92,7 +94,7 @@ def _json_grid(path: Path, faults: Faults) -> Grid:
     for line, fields in read_objects(path, faults):
         names.update(fields)
         if len(names) > limits.COLUMNS:
-            raise FileError(path, line, f"it has more than the limit of {limits.COLUMNS:,} fields.")
+            raise too_many_columns(path, line)
     header = list(names)
 
     def rows(progress: Progress) -> Iterator[Row]:
@@ -105,27 +107,52 @@ def _json_grid(path: Path, faults: Faults) -> Grid:
 
 
 def _text_grids(path: Path, row_limit: int) -> list[Grid]:
-    first = list(islice(read_lines(path), SAMPLE_ROWS))
-    separators = [mark for mark in _SEPARATORS if any(mark in text for _, text in first)] or [","]
+    start, head = _head(path, row_limit)
+    separators = [mark for mark in _SEPARATORS if any(mark in text for text in head)] or [","]
     # R's write.table puts spaces between quoted names.
-    if first and re.fullmatch(r'"[^"]*"( "[^"]*")+', first[0][1]):
+    if head and re.fullmatch(r'"[^"]*"(?: "[^"]*")++\s*', head[0]):
         separators = [" "]
 
-    @cache
-    def quoted(separator: str) -> bool:
-        return separator != "\t" or _tabs_are_quoted(path, row_limit)
-
     def rows(separator: str, progress: Progress) -> Iterator[Row]:
-        return _split(path, separator, progress, row_limit, quoted=quoted(separator))
+        quoted = separator != "\t" or _tabs_are_quoted(path, row_limit)
+        return _split(path, separator, progress, row_limit, quoted=quoted)
 
-    def sample(separator: str) -> list[Row]:
-        with suppress(FileError):
-            found = _sample(_split(path, separator, silent, row_limit, quoted=True))
-            if not any(map(_swallowed_rows, (cells for _, cells in found))):
-                return found
-        return _sample(_split(path, separator, silent, row_limit, quoted=False))
+    return [Grid(_text_sample(head, start, mark), partial(rows, mark), mark) for mark in separators]
 
-    return [Grid(sample(mark), partial(rows, mark), mark) for mark in separators]
+
+def _head(path: Path, row_limit: int) -> tuple[int, list[str]]:
+    """The number of the first line that is not blank, and enough lines from there on to judge the file by."""
+    head: list[str] = []
+    start = size = 0
+    with open_text(path) as stream:
+        for number, line in enumerate(stream, 1):
+            if number > row_limit:
+                raise too_many_rows(path, row_limit)
+            if head or not line.isspace():
+                start, size = start or number, size + len(line)
+                head.append(line)
+                if len(head) >= 10 * SAMPLE_ROWS or size > limits.LINE_BYTES:
+                    break
+    return start, head
+
+
+def _text_sample(head: list[str], start: int, separator: str) -> list[Row]:
+    def rows(quoted: bool) -> Iterator[Row]:
+        reader, line = _reader(head, separator, quoted), start
+        try:
+            for cells in reader:
+                yield line, cells[: limits.COLUMNS + 1]
+                line = start + reader.line_num
+        except csv.Error:
+            # The head may end inside a quoted cell.
+            if quoted and (reader.line_num < len(head) or len(head) < 10 * SAMPLE_ROWS):
+                raise
+
+    with suppress(csv.Error):
+        found = _sample(rows(quoted=True))
+        if found and not any(_swallowed_rows(cells) for _, cells in found if separator == "\t"):
+            return found
+    return _sample(rows(quoted=False))
 
 
 def _tabs_are_quoted(path: Path, row_limit: int) -> bool:
@@ -134,27 +161,41 @@ def _tabs_are_quoted(path: Path, row_limit: int) -> bool:
         if not any(b'"' in block for block in iter(partial(stream.read, limits.MEGABYTE), b"")):
             return False
     with suppress(FileError):
-        return not any(
-            _swallowed_rows(cells) for _, cells in _split(path, "\t", silent, row_limit, quoted=True)
-        )
+        rows = _split(path, "\t", silent, row_limit, quoted=True)
+        return not any(_swallowed_rows(cells) for _, cells in rows)
     return False
 
 
 def _swallowed_rows(cells: list[str]) -> bool:
-    return any("\t" in cell and ("\n" in cell or "\r" in cell) for cell in cells)
+    return "\t" in "".join(cells) and any("\t" in cell and ("\n" in cell or "\r" in cell) for cell in cells)
+
+
+def _reader(lines: Iterable[str], separator: str, quoted: bool) -> Any:
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
 
 
 def _split(path: Path, separator: str, progress: Progress, row_limit: int, *, quoted: bool) -> Iterator[Row]:
+    line = 1
+
+    def blocks(stream: IO[str]) -> Iterator[list[str]]:
+        """Quotes can stretch one row over any number of lines, so rows need the limit that lines have."""
+        row = size = 0
+        while block := stream.readlines(64_000):
+            row, size = line, size + sum(map(len, block)) if row == line else 0
+            if size > limits.LINE_BYTES:
+                raise FileError(path, line, _OPEN_QUOTE)
+            yield block
+
     with open_text(path, progress) as stream:
-        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        reader = csv.reader(stream, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
-        line = 1
+        reader = _reader(chain.from_iterable(blocks(stream)), separator, quoted)
         try:
             for cells in reader:
                 if line > row_limit:
                     raise too_many_rows(path, row_limit)
+                if len(cells) > limits.COLUMNS:
+                    raise too_many_columns(path, line)
                 yield line, cells
                 line = reader.line_num + 1
         except csv.Error as error:
-            cause = 'a cell starts with a " but does not end with one. Inside a quoted cell, write " as "".'
-            raise FileError(path, line, cause) from error
+            raise FileError(path, line, _OPEN_QUOTE) from error

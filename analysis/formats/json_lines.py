@@ -48,7 +48,8 @@ def _decode(line: str) -> dict[str, msgspec.Raw]:
         return _FIELDS.decode(line)
     except msgspec.DecodeError:
         # Python writes NaN for a missing number, which only its own parser reads.
-        return _FIELDS.decode(msgspec.json.encode(json.loads(line.lstrip("\ufeff"))))
+        value = json.loads(line.lstrip("\ufeff"), parse_constant=lambda name: None if name == "NaN" else name)
+        return _FIELDS.decode(msgspec.json.encode(value))
 
 
 def field_text(field: msgspec.Raw) -> str:

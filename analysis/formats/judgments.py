@@ -1,7 +1,6 @@
 """Anyone's judgments: long, with a row for each judgment, or wide, with a column for each annotator."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -222,48 +221,85 @@ def _guess_wide(
     columns: Columns, grid: np.ndarray, items: list[int], notes: list[str]
 ) -> tuple[list[int], list[int]]:
     """The item's columns and the annotators'. Annotators share their labels; ids and remarks do not."""
-    table, values = columns.table, columns.coded[0].values
+    table = columns.table
     keys = [name_key(name) for name in table.header]
     others = [place for place, key in enumerate(keys) if key and place not in items]
+    profiles = _profile_columns(columns.coded[0], grid, [at for at in range(len(keys)) if at not in items])
     plain = [place for place in others if not _NOT_A_PERSON.fullmatch(keys[place])]
-    used = {place: [values[code] for code in pd.unique(grid[:, place])] for place in plain}
-    used = {place: [text for text in texts if text.lower() not in MISSING] for place, texts in used.items()}
-    kinds = {place: {_kind(text) for text in texts} for place, texts in used.items()}
-    columns_with = Counter(kind for found in kinds.values() for kind in found)
     sure = [place for place in plain if _PERSON.fullmatch(keys[place])]
+    # Ratings on a fine scale need never be equal.
+    fine = sum(profiles[place].numeric and profiles[place].shared < 0.5 for place in plain) > len(plain) / 2
+
+    def unclear(place: int, cause: str) -> FileError:
+        name = quote(table.header[place]) if keys[place] else place + 1
+        hint = "Name the annotators' columns, as in --annotator ann,bob, and the item's with --item."
+        return FileError(table.path, table.header_line, f"column {name} {cause}. {hint}")
+
     people = []
-    for place in plain:
-        foreign = 2 * sum(columns_with[kind] == 1 for kind in kinds[place]) > len(kinds[place])
-        distinct = len(used[place]) == len(grid) > 2
-        if place in sure:
+    for place, column in profiles.items():
+        rates = not column.counts_up and (column.shared >= 0.5 or (fine and column.numeric and len(sure) < 2))
+        if not keys[place] and rates and column.filled and place > min(others, default=0):
+            raise unclear(place, "holds labels, but has no name")
+        if place not in plain:
+            continue
+        if place in sure or rates:
             people.append(place)
-        elif place == others[0] and not items and distinct and (foreign or _count_up(used[place])):
+        elif column.counts_up and column.shared == 1 and len(sure) < 2:
+            raise unclear(place, "may number the items, or rank them")
+        elif not items and column.distinct and len(plain) > 2:
             items = [place]
-        elif not foreign or len(plain) == 2:
+        elif len(plain) == 2:
             people.append(place)
-        elif len(sure) < 2:
-            cause = (
-                f"column {quote(table.header[place])} has labels that no other column has. Name the "
-                "annotators' columns, as in --annotator ann,bob, and the item's with --item."
-            )
-            raise FileError(table.path, table.header_line, cause)
+        elif len(sure) < 2 and not column.counts_up:
+            raise unclear(place, "has labels that no other column has")
+    if not items and not keys[0] and profiles[0].distinct:
+        items = [0]
     if left_out := [place for place in others if place not in {*people, *items}]:
         notes.append(f"Columns that are taken for no annotator: {_names(table, left_out)}.")
-    if all(_kind(table.header[place]) in columns_with.keys() - {None} for place in people):
-        raise FileError(
-            table.path, table.header_line, "this row holds labels. Add a header that names annotators."
-        )
+    labels = {text for text in columns.coded[0].values if _number(text) is None}
+    if people and all(table.header[place] in labels for place in people):
+        raise FileError(table.path, table.header_line, "this row holds labels. Add a header of annotators.")
     return items, people
 
 
-def _kind(text: str) -> str | None:
-    """All numbers are of one kind, since ratings on a fine scale need never be equal."""
-    return None if _number(text) is not None else fold(text)
+class _Profile(NamedTuple):
+    filled: int
+    # The share of its filled cells whose value another column has too.
+    shared: float
+    numeric: bool
+    distinct: bool
+    counts_up: bool
 
 
-def _count_up(texts: list[str]) -> bool:
-    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 19]
-    return len(numbers) == len(texts) and numbers == sorted(numbers)
+def _profile_columns(cells: Coded, grid: np.ndarray, places: list[int]) -> dict[int, _Profile]:
+    numbers = [_number(text) for text in cells.values]
+    meanings = cells.recode(
+        None if text.lower() in MISSING else fold(text) if number is None else number
+        for text, number in zip(cells.values, numbers, strict=True)
+    )
+    found = meanings.codes.reshape(grid.shape)
+    given = np.array([value is not None for value in meanings.values])
+    value = np.array([value if isinstance(value, float) else np.nan for value in meanings.values])
+    used = {place: found[given[found[:, place]], place] for place in places}
+    counts_up = {
+        place: len(codes) == len(grid) > 2
+        and (np.diff(value[codes]) > 0).all()
+        and not (value[codes] % 1).any()
+        for place, codes in used.items()
+    }
+    holders = np.zeros(len(value), int)
+    for place, codes in used.items():
+        holders[codes] += not counts_up[place]
+    return {
+        place: _Profile(
+            filled=len(codes),
+            shared=float((holders[codes] > (not counts_up[place])).mean()) if len(codes) else 1.0,
+            numeric=not np.isnan(value[codes]).any(),
+            distinct=len(pd.unique(codes)) == len(grid),
+            counts_up=bool(counts_up[place]),
+        )
+        for place, codes in used.items()
+    }
 
 
 def _number(text: str) -> float | None:
@@ -286,6 +322,9 @@ def _parse_labels(
     names = [
         text for text in texts.values if text and _number(text) is None and not _DOUBTFUL.fullmatch(text)
     ]
+    uses = dict(zip(texts.values, texts.counts().tolist(), strict=True))
+    # A few remarks in a column of numbers would each become a category.
+    slips = all(uses[name] == 1 for name in names) and 10 * len(names) < len(codes) - uses.get("", 0)
     symbols = any(not any(map(str.isalnum, name)) for name in names)
 
     def parse(text: str) -> float | str | None:
@@ -297,6 +336,8 @@ def _parse_labels(
         if (number := _number(text)) is None:
             if numeric:
                 raise CellError(f"{quote(text)} is not a number, which this level needs. {hint}.")
+            if slips:
+                raise CellError(f"{quote(text)} stands alone among numbers. {hint}.")
             return text
         # Among names too, 1 and 1.0 are one label.
         return (

@@ -11,6 +11,7 @@ from analysis import limits
 from analysis.formats.cells import CellError, clean, clean_guarded, fold, parse_word
 from analysis.formats.faults import Faults, FileError, quote
 from analysis.formats.grids import Grid, Row, is_blank, read_grids
+from analysis.formats.text import too_many_columns
 from analysis.progress import Progress, silent
 
 # What pandas and R call a column of row numbers, if they name it at all.
@@ -48,13 +49,14 @@ class Table:
         width = len(self.header)
         most = limits.CELLS // width
         rows = dropwhile(lambda row: row[0] < self.header_line, self.grid.rows(progress))
-        _, header = next(rows, (0, []))
+        _, header = next(rows, (0, [""]))
+        marked = ["\ufeff" + header[0], *header[1:]]
         for row in rows:
             line, cells = row
             if line > most:
                 raise FileError(self.path, line, f"it has more than the limit of {limits.CELLS:,} cells.")
             # Files that were joined end to end repeat their header.
-            if cells == header:
+            if cells in (header, marked):
                 continue
             if len(cells) == width and cells[0].strip():
                 yield row
@@ -148,7 +150,7 @@ def open_table(path: Path, names: Iterable[str], faults: Faults) -> Table:
         raise FileError(path, None, cause)
     line, cells = grid.sample[place]
     if len(cells) > limits.COLUMNS:
-        raise FileError(path, line, f"it has more than the limit of {limits.COLUMNS:,} columns.")
+        raise too_many_columns(path, line)
     header = ["" if _INDEX.fullmatch(name) else name for name in map(clean_guarded, cells)]
     if _lacks_index_name(grid.sample[place:]):
         header.insert(0, "")
@@ -157,7 +159,7 @@ def open_table(path: Path, names: Iterable[str], faults: Faults) -> Table:
 
 def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
     """How many known names the header has, and its place in the sample."""
-    rows = [cells[: limits.COLUMNS] for _, cells in grid.sample]
+    rows = [cells for _, cells in grid.sample]
     known = [len(keys & {name_key(cell) for cell in set(cells) if len(cell) < 100}) for cells in rows]
     if grid.sample[0][0] == 0:
         return known[0], 0
@@ -172,8 +174,16 @@ def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
     for place, cells in enumerate(rows):
         unnamed = not cells[0].strip() or _lacks_index_name(grid.sample[place:])
         if filled[place] + unnamed >= usual:
-            return known[place], place
+            # Then the row above is a header that leaves a column unnamed.
+            above = place > 0 and filled[place - 1] > 1 and _looks_like_data(cells, rows[place + 1 :])
+            return known[place - above], place - above
     return 0, 0
+
+
+def _looks_like_data(cells: list[str], below: list[list[str]]) -> bool:
+    return any(
+        cell.strip() and cell == other for row in below for cell, other in zip(cells, row, strict=False)
+    )
 
 
 def _lacks_index_name(rows: list[Row]) -> bool:
@@ -219,9 +229,13 @@ def read_words(path: Path) -> list[str]:
     table = open_table(path, column_names([WORD]), faults)
     grid = table.grid
     headers = {name_key(name) for name in column_names([WORD])}
-    if headers & set(map(name_key, table.header)):
+    one_line = len(grid.sample) == 1 and len(table.header) > 1
+    if headers & set(map(name_key, table.header)) and not one_line:
         place = table.locate([WORD])["word"]
         cells = [(line, row[place]) for line, row in table.rows()]
+        # In lower case it may well be a word of the list.
+        if len(table.header) > 1 and cells and cells[-1][1] in ("Total", "TOTAL"):
+            faults.add(path, cells[-1][0], "this looks like a row of totals. Delete it, or write 'total'.")
     else:
         rows = [(line, row) for line, row in grid.rows(silent) if not is_blank(row)]
         if len(rows) > 1 and any(sum(1 for cell in row if cell.strip()) > 1 for _, row in rows):
@@ -230,7 +244,9 @@ def read_words(path: Path) -> list[str]:
     words = {}
     for line, cell in cells:
         try:
-            if text := table.clean(cell):
+            if (text := table.clean(cell)) and not any(map(str.isalnum, text)):
+                raise CellError(f"{quote(text)} is not a word.")
+            if text:
                 words[parse_word(text)] = line
         except CellError as error:
             faults.add(path, line, str(error))

@@ -78,6 +78,10 @@ def too_many_rows(path: Path, limit: int) -> FileError:
     return FileError(path, None, f"it has more than the limit of {limit:,} rows. Split it up.")
 
 
+def too_many_columns(path: Path, line: int) -> FileError:
+    return FileError(path, line, f"it has more than the limit of {limits.COLUMNS:,} columns.")
+
+
 def _open(path: Path) -> io.BufferedReader:
     try:
         if path.is_dir():

@@ -21,7 +21,7 @@ _TAG = (
 _TAGGED = re.compile(rf"(.+)#({_TAG})")
 _NUMBERED = re.compile(r"(.+)#\d+")
 # Words may hold commas and colons, so a weighted list is split where a weight ends.
-_AFTER_WEIGHT = re.compile(rf":({WEIGHT})(?: ?[,;] *| +|$)")
+_AFTER_WEIGHT = re.compile(rf":({WEIGHT})(?:\s?[,;]\s*|\s+|$)")
 
 
 def tool_rows(
@@ -54,7 +54,7 @@ def _layout(path: Path, grid: Grid, columns: Sequence[Column]) -> tuple[int, lis
     """The header's line, or -1; and the place of each column."""
     for line, cells in grid.sample[:10]:
         # A row of data has a number in it, and may well start with the word "word".
-        if len(cells) > limits.COLUMNS or any(re.search(r"(^|:)[-\d.,]+\s*$", cell) for cell in cells):
+        if any(re.search(r"(^|:)[-\d.,]+\s*$", cell) for cell in cells):
             continue
         try:
             found = match_columns(cells, columns)
@@ -94,7 +94,7 @@ def split_list(text: str) -> tuple[list[str], list[float] | None]:
     if decimals and parts[-1]:
         raise CellError(f"{quote(parts[-1])} has no weight, while other words do.")
     # Without decimals, a colon and digits may be part of a word, as in 12:30.
-    if parts[-1] or (not decimals and any(", " in word for word in words)):
+    if parts[-1] or (not decimals and any("," in word or "  " in word for word in words)):
         separator = next((mark for mark in (", ", "  ") if mark in text), ",")
         words, weights = [word for word in text.split(separator) if word.strip()], []
     if not words:
@@ -108,5 +108,5 @@ def split_list(text: str) -> tuple[list[str], list[float] | None]:
 
 def require_rows(path: Path, found: int, skipped: Faults, form: str) -> None:
     """A few broken rows are skipped, but a file that is mostly broken is a file of another kind."""
-    if not found or skipped.count > max(found, 5):
+    if not found or skipped.count > max(found, 3):
         raise FileError(path, None, f"it is not {form}.\n{skipped.describe()}".strip())

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time
 from pathlib import Path
@@ -31,7 +32,8 @@ def read_sheets(path: Path) -> dict[str, CalamineSheet]:
             _check_size(path, archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return {name: sheet for name in names if (sheet := book.get_sheet_by_name(name)).height}
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
+        return {sheet.name: sheet for sheet in sheets if sheet.height}
     except FileError:
         raise
     except _DAMAGE as error:
@@ -68,10 +70,23 @@ def _column_number(letters: bytes) -> int:
 
 
 def sheet_rows(sheet: CalamineSheet, progress: Progress) -> Iterator[tuple[int, list[str]]]:
-    for number, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
-        if number % 5000 == 0:
-            progress(f"Reading sheet {sheet.name}", number, sheet.total_height + 1)
-        yield number, [cell if isinstance(cell, str) else _cell_text(cell) for cell in row]
+    """A cell that is merged downwards, as pandas merges an index, gives its text to each of its rows."""
+    left = sheet.start[1] if sheet.start else 0
+    merges = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+        merges[top].append((column - left, bottom))
+    spanning: dict[int, tuple[str, int]] = {}
+    for index, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+        if index % 5000 == 0:
+            progress(f"Reading sheet {sheet.name}", index, sheet.total_height + 1)
+        cells = [cell if isinstance(cell, str) else _cell_text(cell) for cell in row]
+        for column, (text, bottom) in spanning.items():
+            if index <= bottom:
+                cells[column] = text
+        for column, bottom in merges.get(index, ()):
+            if 0 <= column < len(cells):
+                spanning[column] = cells[column], bottom
+        yield index + 1, cells
 
 
 def _cell_text(cell: Any) -> str:

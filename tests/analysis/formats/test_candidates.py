@@ -1,0 +1,201 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis.errors import InputError
+from analysis.formats import clusters
+from analysis.formats.candidates import candidate_fields, preview_candidates, read_candidates
+from analysis.formats.cells import CellError
+from tests.conftest import ROOT
+
+CHAIN = {
+    "method": "mitra",
+    "period": "2006-2008",
+    "corpus": "news",
+    "other_corpus": "books",
+    "word": "chain",
+    "cluster": [["retailer", 0.9], ["franchise", 0.7]],
+    "other_clusters": [["polymer", "fiber"], ["necklace"]],
+    "scores": {"novelty": 0.93},
+}
+ROW = {name: CHAIN[name] for name in ("method", "period", "corpus", "other_corpus", "word")} | {
+    "cluster": "retailer:0.9, franchise:0.7",
+    "other_clusters": "polymer, fiber ## necklace",
+    "score_novelty": "0.93",
+}
+
+
+def lines(*changes):
+    return "".join(json.dumps(CHAIN | change) + "\n" for change in changes)
+
+
+def table(*changes, separator=","):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(ROW | changes[0]), delimiter=separator)
+    writer.writeheader()
+    writer.writerows(ROW | change for change in changes)
+    return text.getvalue()
+
+
+def read(*paths, **options):
+    return [candidate_fields(record) for record in read_candidates(paths, **options)]
+
+
+def test_the_sample_files_hold_the_same_candidates():
+    records = list(read_candidates([ROOT / "fixtures" / "candidates.jsonl"]))
+    assert list(read_candidates([ROOT / "fixtures" / "candidates.csv"])) == records
+    assert [record.word for record in records] == ["chain", "null", "pièce", "苹果", "عين", "सोना"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {},
+        {"cluster": "retailer:0.9,franchise:.70,", "other_clusters": "polymer,fiber##necklace ## "},
+        {"cluster": " retailer : 0.9 ,  franchise:7e-1", "other_clusters": "polymer，fiber ##\nnecklace"},
+        {"cluster": "retailer:0,9, franchise:0,7", "score_novelty": "0,93"},
+        {"cluster": "{'retailer': 0.9, 'franchise': 0.7}", "score_novelty": "93%"},
+        {"cluster": "[('retailer', 0.9), ('franchise', 0.7)]"},
+        {"other_clusters": 'list(c("polymer", "fiber"), "necklace")'},
+    ],
+)
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_table_gives_the_same_record_as_json(save, change, separator):
+    expected = list(read_candidates([save(lines({}), "a.jsonl")]))
+    assert list(read_candidates([save(table(change, separator=separator))])) == expected
+
+
+@pytest.mark.parametrize("flatten", [pd.DataFrame, pd.json_normalize])
+@pytest.mark.parametrize("write", ["to_csv", "to_excel"])
+def test_json_that_pandas_saved_as_a_table_reads_the_same(tmp_path, flatten, write):
+    getattr(flatten([CHAIN]), write)(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx") == [CHAIN]
+
+
+@pytest.mark.parametrize("word", ["null", "nan", "NA", "true", "007", "1e3", "C#", "12:30", "=1+1", "'em"])
+def test_a_word_stays_the_text_that_was_typed(save, word):
+    change = {"word": word, "cluster": f"{word}, x", "other_clusters": f"{word} ## x, {word}"}
+    expected = CHAIN | {"word": word, "cluster": [word, "x"], "other_clusters": [[word], ["x", word]]}
+    assert read(save(table(change))) == [expected] == read(save(lines(expected)))
+
+
+def test_a_bare_json_number_stays_as_typed(save):
+    (candidate,) = read(save(lines({"word": "W", "period": 2006}).replace('"W"', "1e3")))
+    assert (candidate["word"], candidate["period"]) == ("1e3", "2006")
+
+
+def test_optional_values_may_be_missing_as_python_and_r_write_them(save):
+    bare = {name: CHAIN[name] for name in ("method", "corpus", "word", "cluster")} | {"other_clusters": []}
+    gaps = {
+        "period": float("nan"),
+        "other_corpus": None,
+        "other_clusters": [[]],
+        "scores": {"a": float("nan")},
+    }
+    assert read(save(lines(gaps))) == [bare]
+    assert read(
+        save(table({"period": "NA", "other_corpus": "", "other_clusters": "", "score_novelty": "NA"}))
+    ) == [bare]
+
+
+def test_further_fields_are_kept_and_do_not_make_another_candidate(save):
+    more = {"examples": ["a chain store"], "run": {"seed": 1}, "scores": {"novelty": 0.9}}
+    plain, rich, other = read_candidates([save(lines({}, more, {"method": "lau"}))])
+    assert candidate_fields(rich) == CHAIN | more
+    assert plain.fingerprint == rich.fingerprint != other.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lines({}, {"word": " "}), "line 2, column word: it is empty"),
+        (lines({"word": ["a"]}), "column word: '[\"a\"]' must be a single value"),
+        (lines({"word": "a\0"}), "holds a control character"),
+        (lines({"word": "\ud800"}), "half of a Unicode pair"),
+        (lines({"cluster": []}), "column cluster: it is empty"),
+        (lines({"cluster": ["a", ""]}), "one of its words is empty"),
+        (lines({"cluster": ["a", None]}), "'null' is not a word"),
+        (lines({"cluster": [["a", 1], "b"]}), "'b' has no weight"),
+        (lines({"cluster": [["a", "b"]]}), "'b' is not a number"),
+        (lines({"cluster": [["a", float("nan")]]}), "neither a word nor a pair"),
+        (lines({"other_clusters": ["a", "b"]}), "it must be a list of clusters"),
+        (lines({"other_clusters": [["a", 0.5]]}), "'0.5' is not a word"),
+        (lines({"scores": {"gap": float("inf")}}), "column scores: 'Infinity' is not a number"),
+        (lines({"scores": {"gap": True}}), "'True' is not a number"),
+        (lines({"scores": 0.5}), "it must name each score"),
+        (lines({"examples": [1]}), "column examples: it must be a list of sentences"),
+        (lines({"period": "all"}), "reports call all periods together 'all'"),
+        (lines({}, {"method": "Mitra"}), "line 2, column method: 'Mitra' is spelled 'mitra' on line 1"),
+        (lines({}) + "[1]\n", "line 2: JSON Lines needs one whole object"),
+        (lines({}) + '{"word": "a"}\n', "line 2: there is no column named method or corpus"),
+        (table({"cluster": "a; b; c"}), "split the words of 'a; b; c' by commas"),
+        (table({"cluster": "a b c d e"}), "by commas"),
+        (table({"cluster": "a, b ## c"}), "a candidate has one cluster"),
+        (table({"cluster": "1,000:0.5, b:0.2"}), "'1' has no weight"),
+        (table({"cluster": "['a', 'b'"}), "starts as a list does"),
+        (table({"score_novelty": "1,234"}), "column score_novelty: write '1,234' as 1.234 or as 1234"),
+        (",".join(ROW), "it holds no candidates"),
+    ],
+    ids=lambda value: value[-25:],
+)
+def test_a_fault_is_named_with_its_place(save, content, message):
+    with pytest.raises(InputError) as caught:
+        read(save(content))
+    assert message in str(caught.value)
+
+
+def test_faults_of_all_files_come_in_one_message(save):
+    paths = save(table({"word": "", "score_novelty": "x"}), "a.csv"), save("", "b.csv"), save("{", "c.jsonl")
+    with pytest.raises(InputError) as caught:
+        read(*paths)
+    assert [line.split(":")[0] for line in str(caught.value).splitlines()[1:]] == [
+        "a.csv, line 2, column word",
+        "a.csv, line 2, column score_novelty",
+        "b.csv",
+        "c.jsonl, line 1",
+    ]
+
+
+def test_a_preview_guesses_columns_and_a_mapping_settles_the_rest(save):
+    path = save("Run 3\n\nSystem;Collection;Lemma;Words;Others;word\nlau;news;chain;a, b;c ## d;x\n")
+    preview = preview_candidates(path)
+    assert preview.header == ["System", "Collection", "Lemma", "Words", "Others", "word"]
+    assert preview.rows == [["lau", "news", "chain", "a, b", "c ## d", "x"]]
+    assert preview.mapping == {"word": "word", "method": "System", "other_clusters": "Others"}
+    assert preview.missing == ["corpus", "cluster"]
+    (candidate,) = read(path, columns={"corpus": "Collection", "cluster": "Words", "word": "Lemma"})
+    assert (candidate["word"], candidate["cluster"], candidate["original_word"]) == ("chain", ["a", "b"], "x")
+
+
+def test_a_preview_of_json_lines_shows_its_fields(save):
+    preview = preview_candidates(save(lines({}, {"note": "x"})), rows=2)
+    assert (preview.header, preview.missing, preview.rows[1][-1]) == ([*CHAIN, "note"], [], "x")
+
+
+@given(
+    st.lists(st.sampled_from([*'ab1é,, ::.#;"\\\xa0\n-e', "##", "0.5", "12", ", ", "\u0301"])).map("".join)
+)
+def test_the_quick_way_through_a_cell_gives_what_the_careful_way_does(text):
+    def outcomes():
+        for encode in (clusters.encode_cluster, clusters.encode_clusters):
+            try:
+                yield bytes(encode(text))
+            except CellError as error:
+                yield str(error)
+
+    quick = list(outcomes())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(clusters, "_encode_clean", lambda field, depth: None)
+        assert list(outcomes()) == quick
+
+
+def test_reading_candidates_loads_no_heavy_library():
+    code = "import sys, analysis.formats.writers; print({'pandas', 'numpy', 'django'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT).strip() == "set()"

@@ -1,0 +1,201 @@
+import datetime
+import gzip
+
+import pandas as pd
+import pytest
+
+from analysis.errors import InputError
+from analysis.formats.cells import parse_number
+from analysis.formats.faults import Faults
+from analysis.formats.tables import Column, read_rows, read_words
+
+COLUMNS = [Column("word", ("lemma",)), Column("part_of_speech"), Column("gloss", required=False)]
+CLEAN = 'word,part_of_speech,gloss\ncafé,n,"small, cheap; ""plain"""\nnull,a,\n'
+ROWS = [
+    {"word": "café", "part_of_speech": "n", "gloss": 'small, cheap; "plain"'},
+    {"word": "null", "part_of_speech": "a", "gloss": ""},
+]
+QUOTED = '"small, cheap; ""plain"""'
+FORMS = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "decomposed accents": CLEAN.replace("é", "e\u0301"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "a title": "My words, May 2020\n\n" + CLEAN,
+    "a title as Excel pads it": "My word list,,\n,,\nMade by,me,\n" + CLEAN,
+    "Excel's separator line": f"sep=;\nword;part_of_speech;gloss\ncafé;n;{QUOTED}\nnull;a;\n",
+    "header in words": CLEAN.replace("word,part_of_speech,gloss", " Word ,Part of Speech,GLOSS"),
+    "an alias": CLEAN.replace("word", "lemma"),
+    "spaces": f"word, part_of_speech, gloss\n café , n, {QUOTED}\nnull\xa0, a, \n",
+    "a short row": CLEAN.replace("null,a,", "null,a"),
+    "trailing separators": f"word,part_of_speech,gloss\ncafé,n,{QUOTED},\nnull,a,,\n",
+    "two files joined": CLEAN.replace("null", "word,part_of_speech,gloss\nnull"),
+    "two files joined, with their marks": "\ufeff"
+    + CLEAN.replace("null", "\ufeffword,part_of_speech,gloss\nnull"),
+    "pipes": f"word|part_of_speech|gloss\ncafé|n|{QUOTED}\nnull|a|\n",
+    "quoted tabs": f"word\tpart_of_speech\tgloss\ncafé\tn\t{QUOTED}\nnull\ta\t\n",
+    "bare tabs": 'word\tpart_of_speech\tgloss\ncafé\tn\tsmall, cheap; "plain"\nnull\ta\t\n',
+    "R's write.csv": f'"","word","part_of_speech","gloss"\n"1","café","n",{QUOTED}\n"2","null","a",""\n',
+    "R's write.csv2": f'"";"word";"part_of_speech";"gloss"\n"1";"café";"n";{QUOTED}\n"2";"null";"a";""\n',
+    "R's write.table": f'"word" "part_of_speech" "gloss"\n"1" "café" "n" {QUOTED}\n"2" "null" "a" ""\n',
+    "R's stream_out": '{"word":"café","part_of_speech":"n","gloss":"small, cheap; \\"plain\\""}\n'
+    '{"word":"null","part_of_speech":"a"}\n',
+}
+
+
+def read(path, **options):
+    faults = Faults()
+    rows = list(read_rows(path, COLUMNS, faults, **options))
+    faults.check()
+    return rows
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.TXT.gz"])
+@pytest.mark.parametrize("form", FORMS)
+def test_a_table_reads_the_same_however_it_was_saved(save, form, name):
+    assert [row for _, row in read(save(FORMS[form], name))] == ROWS
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda frame, path: frame.to_csv(path),
+        lambda frame, path: frame.to_csv(path, sep="\t", encoding="utf-8-sig"),
+        lambda frame, path: frame.to_excel(path, engine="openpyxl", startrow=2, startcol=1),
+        lambda frame, path: frame.to_excel(path, engine="xlsxwriter", index=False),
+        lambda frame, path: frame.replace("", None).to_json(path, orient="records", lines=True),
+    ],
+)
+def test_what_pandas_writes_reads_the_same(tmp_path, write):
+    path = tmp_path / "table.xlsx"
+    write(pd.DataFrame(ROWS), path)
+    assert [row for _, row in read(path)] == ROWS
+
+
+def test_rows_keep_their_line_numbers_past_titles_gaps_and_line_breaks(save):
+    path = save('Title\n\nword,part_of_speech,gloss\na,n,"two\nlines"\n\nb,n,\n')
+    assert [(line, row["gloss"]) for line, row in read(path)] == [(4, "two\nlines"), (7, "")]
+
+
+def test_a_bare_quote_between_tabs_swallows_no_rows(save):
+    path = save('word\tpart_of_speech\n"problem\tn\nplain\tn\nRuby"\tn\n')
+    assert [row["word"] for _, row in read(path)] == ['"problem', "plain", 'Ruby"']
+
+
+def test_a_workbook_gives_what_its_cells_show_from_the_sheet_that_fits(save_book):
+    cells = [7, 0.25, True, datetime.date(2020, 5, 1), "007", "#N/A"]
+    path = save_book(
+        notes=[["About", "this"], ["made", "today"]],
+        words=[["Words"], [], ["word", "part_of_speech"], *([cell, "n"] for cell in cells)],
+    )
+    expected = list(enumerate(["7", "0.25", "TRUE", "2020-05-01", "007", "#N/A"], 4))
+    assert [(line, row["word"]) for line, row in read(path)] == expected
+    path.write_bytes(gzip.compress(path.read_bytes()))
+    assert len(read(path)) == 6
+
+
+def test_a_cell_merged_over_rows_holds_for_each(tmp_path):
+    frame = pd.DataFrame({"gloss": ["x", "x", "y"], "word": list("abc"), "part_of_speech": "n"})
+    frame.set_index(["gloss", "word"]).to_excel(tmp_path / "a.xlsx", startrow=2, startcol=2)
+    assert [row for _, row in read(tmp_path / "a.xlsx")] == frame.to_dict("records")
+
+
+def test_a_second_sheet_of_data_is_not_passed_over(save_book):
+    rows = [["word", "part_of_speech"], ["a", "n"]]
+    with pytest.raises(InputError, match="the sheets 'books', 'news' all hold tables"):
+        read(save_book(books=rows, news=rows))
+
+
+def test_a_mapping_overrides_the_names(save):
+    path = save("word,target,tag\nwrong,right,n\n")
+    rows = read(path, mapping={"word": "Target", "part_of_speech": "tag"})
+    assert rows == [(2, {"word": "right", "part_of_speech": "n", "gloss": ""})]
+    with pytest.raises(InputError, match="no free column 'nope' for word. The columns are 'word', 'target'"):
+        read(path, mapping={"word": "nope"})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "data.csv: the file is empty"),
+        (
+            "word,gloss\na,b\n",
+            "line 1: there is no column named part_of_speech. The columns are 'word', 'gloss'",
+        ),
+        ("word,Word,part_of_speech\na,b,c\n", "2 columns are named 'word'"),
+        (CLEAN + ",n,\n", "line 4, column word: it is empty"),
+        (CLEAN + "a,n,b,c\n", "line 4: the header has 3 cells, and this row 4. A cell that holds ','"),
+        (CLEAN + "Source: a dictionary\n", "line 4: the header has 3 cells, and this row 1"),
+        (CLEAN + 'a,n,"open\nb,n,\n', 'line 4: a cell starts with a " but does not end with one'),
+        (CLEAN.encode("cp1252"), "line 2: this is not UTF-8 text. Save it as UTF-8"),
+        ((CLEAN + "a,n,b\n" * 9000).encode() + b"\xe9,n,\na,n,\n", "line 9004: this is not UTF-8"),
+        (CLEAN.encode("utf-16"), "not UTF-8 text"),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged or cut short"),
+        (b"PK\x03\x04 and no more", "the workbook is damaged"),
+        (b"\xd0\xcf\x11\xe0", "Save it as plain .xlsx"),
+        ('[{"word": "a"}]', "one whole object on each line"),
+        ('{"word": "a", "part_of_speech": "n"}\n{"word": }\n', "line 2, column 10: this is not JSON"),
+    ],
+    ids=lambda value: repr(value)[-30:],
+)
+def test_a_bad_file_is_refused_with_its_place_and_cause(save, content, message):
+    with pytest.raises(InputError) as caught:
+        read(save(content))
+    assert message in str(caught.value)
+
+
+def test_a_missing_file_and_a_folder_are_named(tmp_path):
+    with pytest.raises(InputError, match="none.csv can't be opened"):
+        read(tmp_path / "none.csv")
+    with pytest.raises(InputError, match="this is a folder"):
+        read(tmp_path)
+
+
+def test_twenty_faults_are_shown_and_the_rest_counted(save):
+    with pytest.raises(InputError) as caught:
+        read(save("word,part_of_speech\n" + "a,\n" * 25))
+    lines = str(caught.value).splitlines()
+    assert lines[0] == "There are 25 faults to mend:"
+    assert lines[20:] == ["data.csv, line 21, column part_of_speech: it is empty.", "... and 5 more."]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "chair\nword\nice cream\nchair\n",
+        "Noun\nchair\n\nword\nice  cream",
+        "chair, word, ice cream\n",
+        "count;lemma\n1;chair\n2;word\n3;ice cream\n",
+    ],
+)
+def test_a_word_list_needs_no_header(save, content):
+    assert read_words(save(content)) == ["chair", "word", "ice cream"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("chair,3\nbar,4\n", "no column named word"),
+        ("word,n\nbar,4\nTotal,4\n", "totals"),
+        ("a\n```", "line 2"),
+    ],
+)
+def test_a_word_list_that_is_something_else_is_refused(save, content, message):
+    with pytest.raises(InputError, match=message):
+        read_words(save(content))
+
+
+@pytest.mark.parametrize(
+    ("text", "number"), [("0,933", 0.933), ("1,5E-03", 0.0015), ("−2", -2), ("０．５", 0.5), (".5", 0.5)]
+)
+def test_numbers_are_read_as_people_write_them(text, number):
+    assert parse_number(text) == number
+
+
+@pytest.mark.parametrize("text", ["1,234", "1_000", "nan", "inf", "1e999", "1.2.3", ""])
+def test_what_is_not_clearly_a_number_is_refused(text):
+    with pytest.raises(ValueError, match="number|as 1.234 or as 1234"):
+        parse_number(text)
