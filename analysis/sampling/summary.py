@@ -42,16 +42,17 @@ def outlook(design: Json) -> str:
 
 
 def round_summary(
-    *, title: str, seed: int, staffing: Staffing, seconds_per_item: float, design: Json, items: Iterable[Json]
+    *, title: str, seed: int, staffing: Staffing, design: Json, items: Iterable[Json]
 ) -> Document:
     """`items` hold `method` and `shown`."""
+    minutes = minutes_each(staffing, design["seconds_per_item"])
     packet = cells.span(staffing.slots // staffing.people, staffing.items_per_annotator)
     people = (
         f"{cells.plural(staffing.items, 'item')}, each judged by "
         f"{cells.plural(staffing.annotators_per_item, 'annotator')}: {cells.plural(staffing.slots, 'slot')}. "
         f"It needs {cells.plural(staffing.people, 'person', 'people')}, with {packet} "
         f"{'item' if packet == '1' else 'items'} and about "
-        f"{cells.plural(minutes_each(staffing, seconds_per_item), 'minute')} each. The seed is {seed}."
+        f"{cells.plural(minutes, 'minute')} each. The seed is {seed}."
     )
     blocks: list[Block] = [
         Text("design", "Design", [text for text in (people, outlook(design)) if text]),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from analysis.errors import InputError
 from analysis.progress import Progress, silent
 from annotation.models import Batch, Candidate, Item, Round, Study
+from annotation.selectors.exports import chunks
 from annotation.tasks import get_task
 
 if TYPE_CHECKING:
@@ -46,11 +47,8 @@ def _rows(batches: Sequence[Batch], progress: Progress) -> list[tuple[Any, ...]]
     total = sum(count["count"] for batch in batches for count in batch.summary.get("counts", []))
     rows: list[tuple[Any, ...]] = []
     for batch in batches:
-        ordered = Candidate.objects.filter(batch=batch).order_by("pk").values_list(*COLUMNS)
-        last = 0
-        while chunk := list(ordered.filter(pk__gt=last)[:_CHUNK]):
+        for chunk in chunks(Candidate.objects.filter(batch=batch), *COLUMNS, size=_CHUNK):
             rows += chunk
-            last = chunk[-1][0]
             progress("Reading the pool", len(rows), total or None)
     return rows
 
@@ -73,8 +71,5 @@ def drawn_candidates(*, study: Study) -> set[int]:
 
 def shown_items(*, round: Round) -> Iterator[Mapping[str, Any]]:
     """The method of each item of the sample, and what annotators see of it."""
-    ordered = round.items.filter(role=Item.Role.SAMPLE).order_by("number").values("number", "method", "shown")
-    last = -1
-    while chunk := list(ordered.filter(number__gt=last)[:_KEYS]):
-        yield from chunk
-        last = chunk[-1]["number"]
+    for chunk in chunks(round.items.filter(role=Item.Role.SAMPLE), "number", "method", "shown", size=_KEYS):
+        yield from (item._asdict() for item in chunk)

@@ -126,7 +126,7 @@ def draw_round(
     task, rng = get_task(study.task), random.Random(seed)
     # Shuffled, so that an item's number says nothing of its method.
     picks = rng.sample(draw.sample.picks, len(draw.sample.picks))
-    items = _make_items(task, picks, display, rng, progress)
+    items, seconds = _make_items(task, picks, display, rng, progress)
     words, groups = [item.word.casefold() for item in items], [pick.group for pick in picks]
     packets = plan_packets(words=words, groups=groups, staffing=draw.staffing, rng=rng)
     round = Round(
@@ -136,7 +136,7 @@ def draw_round(
         seed=seed,
         annotators_per_item=draw.staffing.annotators_per_item,
         items_per_annotator=draw.staffing.items_per_annotator,
-        design=_design(draw, display),
+        design=_design(draw, display, seconds),
         wording=dict(task.wording),
         examples=list(task.examples),
     )
@@ -156,7 +156,6 @@ def summarise_round(*, round: Round) -> Document:
         title=f"{round.study.name}: round {round.name}",
         seed=round.seed,
         staffing=Staffing(items, round.annotators_per_item, round.items_per_annotator, people),
-        seconds_per_item=get_task(round.study.task).seconds_per_item,
         design=round.design,
         items=sampling.shown_items(round=round),
     )
@@ -245,12 +244,15 @@ def _staff(
 
 def _make_items(
     task: Task, picks: Sequence["Pick"], display: Display, rng: random.Random, progress: Progress
-) -> list[_ItemRow]:
+) -> tuple[list[_ItemRow], float]:
+    """The items, and the mean of the seconds that each should take."""
     items: list[_ItemRow] = []
+    seconds = 0.0
     with_sentences = set()
     candidates = sampling.read_candidates(ids=[pick.candidate for pick in picks])
     for pick, candidate in zip(picks, candidates, strict=True):
         shown, hidden = task.freeze(word=candidate.word, content=candidate.parsed, display=display, rng=rng)
+        seconds += task.seconds_for(shown)
         if shown.get("sentences"):
             with_sentences.add(candidate.method)
         item = _ItemRow(
@@ -273,10 +275,10 @@ def _make_items(
             f"The items of {cells.listing(lacking)} have no example sentences. A round can show sentences "
             "only if every method in it has them, or they would give the method away."
         )
-    return items
+    return items, seconds / len(items)
 
 
-def _design(draw: _Draw, display: Display) -> dict[str, Any]:
+def _design(draw: _Draw, display: Display, seconds_per_item: float) -> dict[str, Any]:
     return {
         "request": asdict(draw.request),
         "strata": draw.sample.strata,
@@ -285,6 +287,7 @@ def _design(draw: _Draw, display: Display) -> dict[str, Any]:
         "pool_sha256": draw.pool.sha256,
         "display": asdict(display),
         "packets": draw.staffing.people,
+        "seconds_per_item": seconds_per_item,
         "notes": draw.sample.notes,
         **draw.sample.details,
     }

@@ -79,7 +79,7 @@ def test_a_relatedness_round_gives_every_word_to_three_judges(db, tmp_path):
     )
     import_files(study_name="nouns", paths=[path], actor="test", task="relatedness")
     out, _ = run("sample", "nouns", "--round", "all")
-    assert "210 slots. It needs 3 people, with 70 items" in out
+    assert "210 slots. It needs 3 people, with 70 items and about 10 minutes each" in out
     assert "cloud" not in out and "gap" not in out
 
 
