@@ -170,7 +170,7 @@ def _place_uses(
 
 
 def _group_centres(ours: _Placed, theirs: _Placed, thesaurus: Thesaurus) -> np.ndarray:
-    """Where each noun's group is used. The space is first scaled so that uses vary alike in all directions."""
+    """Where each noun's group is used. First the space is scaled so that uses vary alike every way."""
     centres = np.zeros((ours.uses.nouns + 1, len(ours.centre)), np.float32)
     scatter = np.zeros((len(ours.centre),) * 2)
     for row in range(ours.uses.nouns):

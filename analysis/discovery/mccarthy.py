@@ -28,13 +28,11 @@ def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
         for sense in np.flatnonzero(
             (shares > here.thresholds.nps) & (other_shares < here.thresholds.other_nps)
         ):
-            shown = np.argsort(-other_shares, kind="stable")[
-                : max(1, (other_shares >= SHOWN_PREVALENCE).sum())
-            ]
             scores = {"nps": float(shares[sense]), "other_nps": float(other_shares[sense])}
-            others = [_cluster(theirs[word], other_sense) for other_sense in shown]
+            others = _main_senses(theirs[word])
             strength = scores["nps"] - scores["other_nps"]
-            findings.append(Finding(word, _cluster(ours[word], sense), others, scores, strength))
+            if (cluster := _cluster(ours[word], sense, _leaning_to(ours[word], sense))).words:
+                findings.append(Finding(word, cluster, others, scores, strength))
     return findings
 
 
@@ -52,11 +50,22 @@ def _prevalences(similarity: Similarity, side: Side, words: list[str]) -> dict[s
     return {word: senses for word, senses in found.items() if len(senses.neighbours) >= LEAST_NEIGHBOURS}
 
 
-def _cluster(senses: Prevalence, sense: int) -> Cluster:
-    """The neighbours that contribute most. One that gives the sense less than an even share is left out."""
-    given = senses.contributions[sense]
-    leaning = np.flatnonzero((given > 0) & (given >= senses.contributions.mean(axis=0) * (1 - 1e-9)))
-    if not len(leaning):
-        leaning = np.flatnonzero(given > 0)
-    best = leaning[np.argsort(-given[leaning], kind="stable")[:CLUSTER_WORDS]]
+def _leaning_to(senses: Prevalence, sense: int) -> np.ndarray:
+    """The neighbours that give the sense at least an even share of their score."""
+    return senses.contributions[sense] >= senses.contributions.mean(axis=0) * (1 - 1e-9)
+
+
+def _main_senses(senses: Prevalence) -> list[Cluster]:
+    """Each neighbour goes to one of them only, or close senses would look like copies of each other."""
+    shares = senses.normalised
+    shown = np.argsort(-shares, kind="stable")[: max(1, (shares >= SHOWN_PREVALENCE).sum())]
+    favourites = shown[senses.contributions[shown].argmax(axis=0)]
+    clusters = [_cluster(senses, sense, favourites == sense) for sense in shown]
+    return [cluster for cluster in clusters if cluster.words]
+
+
+def _cluster(senses: Prevalence, sense: int, among: np.ndarray) -> Cluster:
+    """The neighbours that contribute most to the sense."""
+    given = senses.contributions[sense] * among
+    best = np.argsort(-given, kind="stable")[: min(CLUSTER_WORDS, np.count_nonzero(given))]
     return Cluster.of((senses.neighbours[place], float(given[place])) for place in best)

@@ -16,7 +16,7 @@ from analysis.progress import Progress, silent
 
 @dataclass
 class Side:
-    """`given` is the corpus, or what another tool made of it: a thesaurus, or each word's senses or topics."""
+    """`given` is the corpus, or what another tool made of it: a thesaurus, or words' senses or topics."""
 
     name: str
     given: Corpus | Thesaurus | dict[str, list[Cluster]]

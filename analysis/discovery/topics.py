@@ -127,7 +127,7 @@ def fit_topics(uses: list[_Use], seed: int) -> list[Topic]:
     uses = [use for use, text in zip(uses, texts, strict=True) if text]
     if not uses:
         return []
-    model = tomotopy.HDPModel(alpha=1, gamma=0.1, eta=0.1, initial_k=4, seed=seed)
+    model = tomotopy.HDPModel(alpha=0.1, gamma=0.1, eta=0.3, initial_k=5, seed=seed)
     for text in filter(None, texts):
         model.add_doc(text)
     # Threads would make the result differ from run to run.
@@ -146,7 +146,7 @@ def fit_topics(uses: list[_Use], seed: int) -> list[Topic]:
     topics = []
     for topic in np.argsort(-sizes, kind="stable"):
         weights = words[topic] * plain
-        if sizes[topic] >= LEAST_SHARE * sizes.sum() and weights.any():
+        if sizes[topic] >= min(LEAST_SHARE * sizes.sum(), sizes.max()) and weights.any():
             order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
             cluster = Cluster([vocabulary[word] for word in order], (weights[order] / weights.sum()).tolist())
             topics.append(Topic(cluster, best_sentences(fit[topic], *where)))

@@ -1,6 +1,7 @@
 """Chinese Whispers (Biemann 2006) on the graphs of many words at once."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,42 @@ RUNS = 5
 # Fewer words than this are strays, not a sense.
 LEAST_WORDS = 3
 WORDS_PER_TASK = 4096
+_LOW_BITS = 2**32 - 1
+
+
+class Graphs(NamedTuple):
+    """The edges of `number` graphs of `size` nodes, in both directions, with whole-number weights.
+
+    Those from node k of any graph lie between `starts[k]` and `starts[k + 1]`. `ends` numbers the nodes
+    through all the graphs.
+    """
+
+    number: int
+    size: int
+    starts: np.ndarray
+    graphs: np.ndarray
+    ends: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, weights: np.ndarray) -> "Graphs":
+        """From symmetric weights [graph, node, node]."""
+        number, size, _ = weights.shape
+        nodes, graphs, others = np.nonzero(weights.transpose(1, 0, 2))
+        starts = np.searchsorted(nodes, np.arange(size + 1))
+        return cls(
+            number,
+            size,
+            starts,
+            graphs,
+            graphs * size + others,
+            weights[graphs, nodes, others].astype(np.int64),
+        )
+
+    def only(self, chosen: np.ndarray) -> "Graphs":
+        kept = np.flatnonzero(chosen[self.graphs])
+        edges = self.graphs[kept], self.ends[kept], self.weights[kept]
+        return Graphs(self.number, self.size, np.searchsorted(kept, self.starts), *edges)
 
 
 def induce_senses(
@@ -39,58 +76,69 @@ def induce_senses(
 
 def _label_rows(rows: range, thesaurus: Thesaurus, settings: Settings) -> np.ndarray:
     nodes = thesaurus.neighbours[rows.start : rows.stop, : settings.neighbours]
-    step = max(1, BLOCK_CELLS // max(len(thesaurus.words), 4 * nodes.shape[1] ** 2))
-    blocks = (
-        neighbour_graphs(thesaurus, nodes[start : start + step], settings.edges)
-        for start in range(0, len(nodes), step)
-    )
-    return np.vstack([majority_labels(graphs, settings.seed) for graphs in blocks])
+    batches = _in_blocks(nodes, nodes.shape[1] ** 2)
+    graphs = (Graphs.of(neighbour_graphs(thesaurus, batch, settings.edges)) for batch in batches)
+    return np.vstack([majority_labels(batch, settings.seed) for batch in graphs])
 
 
-def majority_labels(graphs: np.ndarray, seed: int) -> np.ndarray:
+def _in_blocks(rows: np.ndarray, cells_each: int) -> list[np.ndarray]:
+    step = max(1, BLOCK_CELLS // max(cells_each, 1))
+    return [rows[start : start + step] for start in range(0, len(rows), step)]
+
+
+def majority_labels(graphs: Graphs, seed: int) -> np.ndarray:
     """Two nodes are joined if most runs give them one label, and a last run labels those groups."""
-    together = np.zeros(graphs.shape, np.int8)
+    together = np.zeros((graphs.number, graphs.size, graphs.size), np.int8)
     for run in range(RUNS):
         labels = whisper(graphs, np.random.default_rng([seed, run]))
         together += labels[:, :, None] == labels[:, None, :]
-    joined = (2 * together > RUNS) & ~np.eye(graphs.shape[1], dtype=bool)
-    return whisper(joined.astype(np.int32), np.random.default_rng([seed, RUNS]))
+    joined = (2 * together > RUNS) & ~np.eye(graphs.size, dtype=bool)
+    return whisper(Graphs.of(joined), np.random.default_rng([seed, RUNS]))
 
 
-def whisper(graphs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A label for each node of each graph, from symmetric whole-number weights [graph, node, node].
-
-    In a random order, each node takes the label with the most weight among its neighbours, until none
-    changes. Votes are mended when a label changes, not counted again, and whole numbers keep that exact.
+def whisper(graphs: Graphs, rng: np.random.Generator) -> np.ndarray:
+    """Labels [graph, node]. In a random order, each node takes the label with the most weight among its
+    neighbours, until none changes. A tie keeps the node's label, or else goes to the lowest.
 
     >>> path = np.array([[[0, 9, 0, 0], [9, 0, 1, 0], [0, 1, 0, 9], [0, 0, 9, 0]]])
-    >>> a, b, c, d = whisper(path, np.random.default_rng(0))[0]
+    >>> a, b, c, d = whisper(Graphs.of(path), np.random.default_rng(0))[0]
     >>> bool(a == b != c == d)
     True
     """
-    count, size, _ = graphs.shape
-    labels = np.tile(np.arange(size), (count, 1))
-    votes = graphs.copy()
-    everyone = np.arange(count)
-    for _ in range(ROUNDS):
-        changed = False
-        for node in rng.permutation(size):
-            tally, old = votes[:, node], labels[:, node]
-            new = tally.argmax(axis=1)
-            moved = np.flatnonzero(tally[everyone, new] > tally[everyone, old])
-            if len(moved):
-                weights = graphs[moved, node]
-                votes[moved, :, old[moved]] -= weights
-                votes[moved, :, new[moved]] += weights
-                labels[moved, node] = new[moved]
-                changed = True
-        if not changed:
+    labels = np.arange(graphs.number * graphs.size)
+    by_graph = labels.reshape(graphs.number, graphs.size)
+    votes = np.zeros(len(labels), np.int64)
+    for done in range(1, ROUNDS + 1):
+        changed = np.zeros(graphs.number, bool)
+        for node in rng.permutation(graphs.size).tolist():
+            edges = slice(*graphs.starts[node : node + 2])
+            offered, owners, own = labels.take(graphs.ends[edges]), graphs.graphs[edges], by_graph[:, node]
+            np.add.at(votes, offered, graphs.weights[edges])
+            support = votes.take(offered)
+            (better,) = (support > votes.take(own.take(owners))).nonzero()
+            votes[offered] = 0
+            if len(better):
+                # Support and label share one number, so that one maximum finds the winner in each graph.
+                owners, best = owners.take(better), np.zeros(graphs.number, np.int64)
+                np.maximum.at(best, owners, (support.take(better) << 32) - offered.take(better))
+                own[owners] = -best.take(owners) & _LOW_BITS
+                changed[owners] = True
+        if not changed.any():
             break
-    return labels
+        # Hardly any graph settles in two rounds, so dropping the settled ones pays only after that.
+        if done > 2:
+            graphs = graphs.only(changed)
+    return by_graph % max(graphs.size, 1)
 
 
 def neighbour_graphs(thesaurus: Thesaurus, nodes: np.ndarray, edges: int) -> np.ndarray:
-    """A graph on each row of `nodes`, which joins a word to those among its `edges` nearest. -1 is no word."""
+    """Weights on each row of `nodes`, where a word is joined to its `edges` nearest. -1 is no word."""
+    scale = 100_000 / max(thesaurus.scores[:, :1].max(initial=0), 1e-9)
+    blocks = _in_blocks(nodes, len(thesaurus.words))
+    return np.vstack([_weights(thesaurus, block, edges, scale) for block in blocks])
+
+
+def _weights(thesaurus: Thesaurus, nodes: np.ndarray, edges: int, scale: float) -> np.ndarray:
     count, size = nodes.shape
     graphs = np.zeros((count, size, size), np.int32)
     # One column more, so that -1 finds no node.
@@ -100,7 +148,6 @@ def neighbour_graphs(thesaurus: Thesaurus, nodes: np.ndarray, edges: int) -> np.
     places[graph, words] = node
     others = places[graph[:, None], thesaurus.neighbours[words, :edges]]
     start, rank = np.nonzero(others >= 0)
-    scale = 100_000 / max(thesaurus.scores[:, :1].max(initial=0), 1e-9)
     graphs[graph[start], node[start], others[start, rank]] = np.ceil(
         thesaurus.scores[words[start], rank] * scale
     )

@@ -52,7 +52,7 @@ def import_extra(module: str, purpose: str) -> ModuleType:
     except ImportError:
         raise InputError(
             f"{purpose} needs the package {module}, which comes with the discovery extra. Install "
-            'sensesurvey again with [discovery] after its name or path: pip install ".[discovery]" in a clone.'
+            'sensesurvey again with [discovery] after its path: in a clone, pip install ".[discovery]".'
         ) from None
 
 

@@ -79,7 +79,8 @@ class Command(base.Command):
             "--method",
             action="append",
             default=[],
-            help=f"{', '.join(METHODS)}, several with commas, or all; by default the first that can work from the source",
+            help=f"{', '.join(METHODS)}, several with commas, or all; "
+            "by default the first that can work from the source",
         )
         add("--from", dest="source", choices=SOURCES, default="text", help="what A and B are (default: text)")
         add(

@@ -1,0 +1,3 @@
+from tests.analysis.discovery.corpora import invented
+
+__all__ = ["invented"]
