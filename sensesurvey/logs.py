@@ -3,8 +3,10 @@
 import logging
 import re
 
-# Whatever follows an annotator's prefix, and any long run of letters with a digit in it.
-TOKEN = re.compile(r"(?:(?<=/a/)|(?<=/join/))[^/\s]+|(?<![\w:-])(?=[\w:-]*\d)[\w:-]{24,}")
+# Whatever follows an annotator's prefix, a long part of a path, and any long word with a digit in it.
+TOKEN = re.compile(
+    r"(?:(?<=/a/)|(?<=/join/))[^/\s]+|(?<=/)[\w-]{32,}(?=/)|(?<![\w:-])(?=[\w:-]*\d)[\w:-]{24,}"
+)
 
 
 class TokenFreeFormatter(logging.Formatter):

@@ -8,6 +8,7 @@ from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
 from analysis.limits import MEGABYTE, UPLOAD_BYTES
@@ -22,7 +23,8 @@ class Guard:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         if settings.PUBLIC_URL:
             _read_proxy_headers(request.META)
-        response = _refuse_flood(request) or _refuse_body(request) or self.get_response(request)
+        refusal = _refuse_flood(request) or _refuse_host(request) or _refuse_body(request)
+        response = refusal or self.get_response(request)
         response.headers.setdefault("Content-Security-Policy", settings.CONTENT_SECURITY_POLICY)
         return response
 
@@ -58,6 +60,15 @@ def _read_proxy_headers(meta: dict[str, Any]) -> None:
             meta["REMOTE_ADDR"] = str(ip_address(client))
     except ValueError:
         pass
+
+
+def _refuse_host(request: HttpRequest) -> HttpResponse | None:
+    try:
+        request.get_host()
+    except DisallowedHost:
+        advice = "If it is yours, start it with SENSESURVEY_URL set to the address that people use."
+        return _refusal(request, 400, f"This server does not answer to that name. {advice}")
+    return None
 
 
 def _refuse_body(request: HttpRequest) -> HttpResponse | None:

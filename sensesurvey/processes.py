@@ -24,15 +24,13 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def load_site(*, any_host: bool) -> Callable[..., Any]:
+def load_site(*, also_host: str) -> Callable[..., Any]:
     _end_with_parent()
     from django.urls import reverse
 
     from sensesurvey.wsgi import application
 
-    if any_host:
-        # People in the room may use any name or address of this machine. No link is built from it.
-        settings.ALLOWED_HOSTS = ["*"]
+    settings.ALLOWED_HOSTS.append(also_host)
     # Load the views now, not while the first annotator waits.
     reverse("healthz")
     gc.freeze()

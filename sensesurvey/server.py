@@ -70,9 +70,11 @@ def serve(*, host: str, port: int, workers: int = 1, on_ready: Callable[[], None
     if hasattr(signal, "SIGHUP"):
         # Granian would take a closed terminal for a call to reload, and run on unseen.
         web.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
-    any_host = not settings.PUBLIC_URL and not ip_address(address).is_loopback
+    # People in the room may use any name or address of this machine. No link is built from it.
+    in_a_room = not settings.PUBLIC_URL and not ip_address(address).is_loopback
+    load_site = partial(processes.load_site, also_host="*" if in_a_room else address)
     try:
-        web.serve(target_loader=partial(processes.load_site, any_host=any_host), wrap_loader=False)
+        web.serve(target_loader=load_site, wrap_loader=False)
     finally:
         keeper.stop()
 

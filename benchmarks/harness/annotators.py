@@ -147,5 +147,5 @@ class Crowd:
                 return True
             except requests.RequestException as error:
                 self.errors.append(f"{step.__name__}: {getattr(error.response, 'status_code', repr(error))}")
-                time.sleep(0.1)
+                time.sleep(0.5)
         return False

@@ -49,6 +49,12 @@ def test_a_body_is_refused_by_its_announced_length(guard, rf, path, headers, lim
     assert f"limit of {limit // MEGABYTE:,} MB" in refusal.text
 
 
+def test_a_tunnel_that_the_server_was_not_told_of_gets_advice(guard, rf):
+    refusal = guard(rf.get("/", HTTP_HOST="tunnel.example.org"))
+    assert refusal.status_code == 400
+    assert "SENSESURVEY_URL" in refusal.text
+
+
 def test_a_body_of_unknown_length_is_not_taken_for_an_empty_one(guard, rf):
     refusal = guard(rf.generic("POST", "/api/studies/", HTTP_TRANSFER_ENCODING="chunked"))
     assert refusal.status_code == 411

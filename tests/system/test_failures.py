@@ -25,7 +25,7 @@ def test_twenty_kills_under_load_lose_no_acknowledged_answer(site, pool_file):
     people = list(map(Annotator, site.open_round("--per-method", 400)))
     rng = random.Random(1)
 
-    with Crowd(people, at_once=20, tries=2000, seconds=500) as crowd:
+    with Crowd(people, at_once=20, tries=500, seconds=500) as crowd:
         for _ in range(20):
             goal = len(crowd.acknowledged) + rng.randint(5, 50)
             wait_until(lambda goal=goal: len(crowd.acknowledged) >= goal, "answers")

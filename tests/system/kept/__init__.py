@@ -1,4 +1,4 @@
-"""Data folders of past versions, which every later version must open whole. All answers in them are simulated."""
+"""Data folders of past versions, which every later version must open whole. Their answers are simulated."""
 
 from pathlib import Path
 
