@@ -36,13 +36,13 @@ _CHOICES = {
 }
 
 
-def read_answers(path: Path) -> pd.DataFrame:
+def read_answers(path: str | Path) -> pd.DataFrame:
     """One row for each item and annotator, with the export's columns and any others as text.
 
     `representative` and `distinct` are "yes", "no" or missing. Without `status` every row counts, and
     without `inclusion_probability` all weigh the same. `slots` is there only if the file has it.
     """
-    table = open_table(path, column_names(COLUMNS), Faults())
+    table = open_table(Path(path), column_names(COLUMNS), Faults())
     places = table.locate(COLUMNS)
     for place, name in enumerate(table.header):
         if name and place not in places.values():

@@ -22,11 +22,11 @@ from analysis.progress import Progress, silent
 
 COLUMNS = (
     Column("method", ("system", "algorithm", "model")),
-    Column("period", ("time period", "years"), required=False),
-    Column("corpus", ("source corpus", "source")),
+    Column("period", ("time period",), required=False),
+    Column("corpus", ("source corpus",)),
     Column("other_corpus", ("reference corpus",), required=False),
     Column("word", ("target word", "target", "lemma", "headword", "term")),
-    Column("cluster", ("sense cluster", "candidate cluster", "cluster words", "sense")),
+    Column("cluster", ("sense cluster", "candidate cluster", "cluster words")),
     Column("other_clusters", ("other cluster", "other senses", "others")),
 )
 _SCORES = Column("scores", required=False)
@@ -91,11 +91,11 @@ def candidate_fields(record: Stored) -> dict[str, Any]:
 
 
 def read_candidates(
-    paths: Sequence[Path], *, columns: Mapping[str, str] | None = None, progress: Progress = silent
+    paths: Sequence[str | Path], *, columns: Mapping[str, str] | None = None, progress: Progress = silent
 ) -> Iterator[CandidateRecord]:
     """The candidates of all the files, as they are read. Faults are raised together, after the last row."""
     reader = _Reader(columns)
-    for path in paths:
+    for path in map(Path, paths):
         before, found = reader.faults.count, False
         try:
             for record in reader.read(path, progress):

@@ -106,7 +106,7 @@ class Columns:
             return
         usual = {fold(name): name for name, rows in zip(items.values, counts, strict=True) if rows > 1}
         stray = (counts == 1)[items.codes]
-        stray[stray] = [fold(items(row)) in usual for row in np.flatnonzero(stray)]
+        stray[stray] = [fold(items(row)) in usual for row in np.flatnonzero(stray).tolist()]
         self.refuse(
             stray,
             lambda row: f"{quote(items(row))} is spelled {quote(usual[fold(items(row))])} on other lines.",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class _Cells(NamedTuple):
 
 
 def read_judgments(
-    path: Path,
+    path: str | Path,
     *,
     item: str | None = None,
     annotator: str | None = None,
@@ -76,7 +77,7 @@ def read_judgments(
             "A wide file has its labels in the annotators' columns. Leave out --label or --wide."
         )
     named = [part for name in (item, annotator, label) if name for part in (name, *name.split(","))]
-    table = open_table(path, [*column_names(COLUMNS), *named], Faults())
+    table = open_table(Path(path), [*column_names(COLUMNS), *named], Faults())
     notes: list[str] = []
     people = [name for name in table.header if _PERSON.fullmatch(name_key(name))]
     if wide or (len(people) > 1 and not (annotator or label or _places(table, ANNOTATOR, None))):
@@ -87,7 +88,7 @@ def read_judgments(
     table.faults.check()
     given = labels.where(lambda value: value is not None)
     if not given.any():
-        raise FileError(path, None, "it holds no judgments.")
+        raise FileError(table.path, None, "it holds no judgments.")
     if gaps := int((~given).sum()):
         notes.append(f"Missing ratings, which are left out: {gaps:,}.")
     labels = labels.take(given)
@@ -103,9 +104,7 @@ def read_judgments(
 def _places(table: Table, column: Column, named: str | None, taken: Sequence[int] = ()) -> list[int]:
     """The places of the columns that the user named, or else of the likeliest one that is not taken."""
     if not named:
-        free = Table(
-            **vars(table) | {"header": ["" if at in taken else n for at, n in enumerate(table.header)]}
-        )
+        free = replace(table, header=["" if at in taken else name for at, name in enumerate(table.header)])
         return list(free.locate([column]).values())
     whole = name_key(named) in map(name_key, table.header)
     names = [named] if whole else [name.strip() for name in named.split(",") if name.strip()] or [named]
@@ -162,9 +161,9 @@ def _read_long(
         counted,
         lambda row: f"the judgment of item {quote(subjects(row))} by {quote(people(row))}",
     )
-    column = Coded(np.zeros(counted.sum(), np.int8), [table.header[labels[0]]])
+    header = Coded(np.zeros(counted.sum(), np.int8), [table.header[labels[0]]])
     return _Cells(
-        subjects.take(counted), people.take(counted), judged.take(counted), columns.lines[counted], column
+        subjects.take(counted), people.take(counted), judged.take(counted), columns.lines[counted], header
     )
 
 

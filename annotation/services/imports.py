@@ -23,6 +23,7 @@ from annotation.models import Batch, Candidate, Study
 from annotation.selectors.pool import count_rows, pool_counts
 from annotation.services.audit import record_event
 from annotation.services.deletion import delete_in_chunks
+from annotation.services.insertion import insert_rows
 from annotation.services.studies import clean_name, create_study
 from annotation.tasks import get_task
 
@@ -158,7 +159,7 @@ def _store(batch: Batch, records: Iterable[CandidateRecord], actor: str) -> Impo
     score_names: dict[str, set[str]] = defaultdict(set)
     for chunk in _chunks(_distinct(records, result)):
         fresh = _unknown(chunk, result) if earlier else chunk
-        _insert(batch, fresh)
+        insert_rows(Candidate, CandidateRecord._fields, fresh, study_id=batch.study_id, batch_id=batch.pk)
         result.added += len(fresh)
         for record in fresh:
             counts[record.method, record.period, record.corpus] += 1
@@ -210,20 +211,6 @@ def _unknown(chunk: list[CandidateRecord], result: ImportResult) -> list[Candida
     result.known += len(stored)
     result.rescored += sum(stored.get(row.fingerprint, row.scores) != row.scores for row in chunk)
     return [row for row in chunk if row.fingerprint not in stored]
-
-
-def _insert(batch: Batch, records: list[CandidateRecord]) -> None:
-    """In SQL, since making a model instance for each row would cost more than all the rest of an import."""
-    target = f"{Candidate._meta.db_table} (study_id, batch_id, {', '.join(CandidateRecord._fields)})"
-    owners = batch.study_id, batch.pk
-    with transaction.atomic(), connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for record in records:
-                    copy.write_row(owners + record)
-        else:
-            marks = ", ".join(["%s"] * (len(owners) + len(CandidateRecord._fields)))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", [owners + row for row in records])
 
 
 def _check_spellings(earlier: list[dict[str, Any]], added: list[dict[str, Any]]) -> None:
