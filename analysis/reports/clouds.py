@@ -101,15 +101,15 @@ def _outline(word: str, pixels: float) -> "Path":
     text = fonts.drawable(word.replace("\n", " "))
     vertices, codes = text_to_path.get_text_path(FontProperties(family=fonts.families_for(text)), text)
     if not len(vertices):
-        return Path([(0, 0)])
+        return Path([(0, 0)], [Path.MOVETO])
     return Path([(x * pixels / 100, y * pixels / 100) for x, y in vertices], codes)
 
 
 def bounds(outline: "Path") -> tuple[float, float, float, float]:
     """Left, bottom, width and height. Control points bound the curves, and are far quicker to measure."""
-    from matplotlib.path import Path
+    import numpy as np
 
-    points = outline.vertices if outline.codes is None else outline.vertices[outline.codes != Path.CLOSEPOLY]
+    points = np.asarray(outline.vertices)[np.asarray(outline.codes) != outline.CLOSEPOLY]
     low, high = points.min(axis=0), points.max(axis=0)
     return low[0], low[1], high[0] - low[0], high[1] - low[1]
 

@@ -16,7 +16,7 @@ class Row(NamedTuple):
     period: str
     measure: str
     value: float | None
-    count: int | None = None
+    count: int | None = None  # type: ignore[assignment]
     total: int | None = None
     low: float | None = None
     high: float | None = None

@@ -83,7 +83,7 @@ def _breakable(text: str) -> str:
 def _typeset(character: str) -> str | None:
     if character in _COMMANDS or character in NATIVE:
         return _COMMANDS.get(character, character)
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     if letter.isalpha() and letter in NATIVE and len(accents) == 1 and accents[0] in _ACCENTS:
         return rf"\{_ACCENTS[accents[0]]}{{{letter}}}"
     return None

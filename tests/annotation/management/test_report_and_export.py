@@ -34,6 +34,12 @@ def test_a_file_of_answers_needs_no_database():
     assert [rows[0][key] for key in ("measure", "count", "total")] == ["representation_majority", 23, 30]
 
 
+def test_a_files_columns_tell_its_task(tmp_path):
+    lines = ["Word,Sense,Other sense,Annotator,Judgment", "bar,1,2,a,related", "bar,1,2,b,unrelated"]
+    (path := tmp_path / "judged.csv").write_text("\n".join(lines))
+    assert run("report", "--answers", path).startswith("Sense relatedness")
+
+
 def test_the_name_of_the_file_chooses_the_format(tmp_path):
     assert (
         run("report", "--answers", FIXTURE, "--out", tmp_path / "new" / "r.TEX", "--figures", tmp_path) == ""
@@ -106,6 +112,7 @@ def test_the_manual_names_every_column_and_table(round):
     assert (columns - {"score_novelty"} | {row["table"] for row in rows}) - documented == set()
 
 
+@pytest.mark.slow
 @pytest.mark.browser
 @pytest.mark.parametrize("width", [1280, 390])
 def test_the_html_report_is_accessible_and_fits_the_screen(round, page, assert_accessible, width):

@@ -103,6 +103,7 @@ def test_a_page_never_waits_for_a_large_rounds_report(monkeypatch):
     assert "accuracy" in names(settled())
 
 
+@pytest.mark.slow
 def test_every_download_of_a_simulated_round_says_so():
     round = make.make_round(make.make_study(candidates=make.make_candidates(methods=["lau"])), per_method=3)
     simulate_round(round=round, actor="test")
