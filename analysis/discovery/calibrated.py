@@ -25,6 +25,11 @@ class TooSmall(InputError):
 
 def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
     """`gap` is distance x coherence x (1 - noise / evidence), so it is positive just above the noise."""
+    if here.corpus.kind != other.corpus.kind:
+        raise InputError(
+            f"{here.name} is {here.corpus.kind} and {other.name} is {other.corpus.kind}. The method "
+            "calibrated would take the difference in tagging for one of sense, so it needs both in one form."
+        )
     noise = max(noise_level(here), noise_level(other))
     ours, theirs = _compare(here, other)
     spaces = (here, ours["embedding"]), (other, theirs["embedding"])
@@ -81,9 +86,9 @@ def _compare(a: Side, b: Side) -> list[Arrays]:
     )
     found = []
     for done, path in enumerate(paths):
-        if not path.exists():
-            a.progress(f"Comparing {a.name} and {b.name}", done, len(paths))
+        a.progress(f"Comparing {a.name} and {b.name}", done, len(paths))
         found.append(cached_arrays(path, lambda: next(results)))
+    a.progress(f"Comparing {a.name} and {b.name}", len(paths), len(paths))
     return found
 
 

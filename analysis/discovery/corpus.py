@@ -127,6 +127,11 @@ def _build(
     documents: list[list[int]] = []
     kind, shards = "", 0
     for shard, sizes in workers.map(_read_batch, _batches(passages, years, waiting), years):
+        if not shards and waiting[0].kind == files.TEXT and not text.seems_english(shard):
+            raise InputError(
+                f"{path} does not read as English, the one language that can be tagged here. Tag it with a "
+                "parser such as UDPipe or Stanza, and give the CoNLL-U. A tool's output needs --from."
+            )
         shard.save(folder / f"shard-{shards}.npz")
         shards += 1
         for size in sizes:
@@ -137,7 +142,10 @@ def _build(
             documents[-1][0] += size
     if not any(size for size, _ in documents):
         within = f" from {years[0]} to {years[1]}" if years else ""
-        wanted = "Give UTF-8 plain text, CoNLL-U or syntactic n-grams, in a file, folder, zip or tar archive."
+        wanted = (
+            "Give plain text, CoNLL-U or syntactic n-grams, in a file, a folder, or a zip or tar archive. "
+            "Sense lists, thesauri and topics need --from."
+        )
         raise InputError(" ".join([f"{path} holds no text{within}.", *skipped.notes(), wanted]))
     parts = _cut_large(documents)
     notes = skipped.notes()
@@ -160,7 +168,7 @@ def _batches(
             _prepare(first, years)
         if passage.kind != first.kind:
             raise InputError(
-                f"{first.file} is {first.kind}, but {passage.file} is {passage.kind}. A corpus is of one kind."
+                f"{first.file} is {first.kind}, but {passage.file} is {passage.kind}. Give one kind only."
             )
         waiting.append(passage)
         batch.append(passage)

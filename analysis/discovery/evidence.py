@@ -50,7 +50,7 @@ def weigh_evidence(pair: tuple[View, View]) -> Arrays:
     other_rows = np.flatnonzero(in_here >= 0)
     rows = in_here[other_rows]
     evidence, shares, excess = np.zeros(len(rows)), np.zeros(len(rows)), {}
-    for place, (row, other_row) in enumerate(zip(rows, other_rows, strict=True)):
+    for place, (row, other_row) in enumerate(zip(rows.tolist(), other_rows.tolist(), strict=True)):
         evidence[place], beyond = _test(ours.sample(row), theirs.sample(other_row), groups)
         if evidence[place] >= LEAST_EVIDENCE and beyond.any():
             shares[place] = beyond.mean()

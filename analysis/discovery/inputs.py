@@ -18,6 +18,7 @@ from analysis.formats.senses import read_senses
 from analysis.formats.thesauri import read_thesaurus
 from analysis.formats.topics import read_topics
 from analysis.progress import Progress
+from analysis.reports.cells import plural
 
 NEEDS = {
     "calibrated": "plain text or CoNLL-U, as it compares documents",
@@ -80,7 +81,7 @@ def open_side(
         raise InputError("--years applies to syntactic n-grams only, which need no --from.")
     else:
         content, skipped = _read_tool_output(given.path, settings.source, progress)
-        rows = f"{skipped.count:,} broken row{'s' * (skipped.count > 1)}"
+        rows = plural(skipped.count, "broken row")
         notes = [f"Skipped {rows}:\n{skipped.describe()}"] if skipped.count else []
     return Side(name, content, given.thresholds, settings, workers, progress), [
         f"{name}: {note}" for note in notes

@@ -7,12 +7,17 @@ from analysis.discovery.findings import CLUSTER_WORDS, Cluster, Finding
 from analysis.discovery.sides import Side
 from analysis.discovery.topics import Topic, induce_topics
 
+# hdp-wsi's text output lists this many words of a topic, without their probabilities.
+LISTED_WORDS = 10
+
 
 def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
     """Topics of `here` with no like in `other`. From text, only for the words that Mitra's method flags."""
     if here.has_corpus:
         words = sorted({finding.word for finding in mitra.find(here, other, words)})
     ours, theirs = (_topics(side, words) for side in (here, other))
+    if not here.has_corpus and _only_listed(ours) != _only_listed(theirs):
+        ours, theirs = _as_listed(ours), _as_listed(theirs)
     findings = []
     for word in words:
         others = [topic.cluster for topic in theirs[word]]
@@ -43,6 +48,22 @@ def _topics(side: Side, words: list[str]) -> dict[str, list[Topic]]:
     if side.has_corpus:
         return induce_topics(side, words)
     return {word: [Topic(cluster, []) for cluster in side.senses[word]] for word in words}
+
+
+def _only_listed(topics: dict[str, list[Topic]]) -> bool:
+    return all(len(topic.cluster.words) <= LISTED_WORDS for some in topics.values() for topic in some)
+
+
+def _as_listed(topics: dict[str, list[Topic]]) -> dict[str, list[Topic]]:
+    """The best words, weighted by rank. A whole topic would seem unlike even its own short list."""
+
+    def listed(words: list[str]) -> Topic:
+        weights = 1 / np.arange(1, len(words) + 1)
+        return Topic(Cluster(words, (weights / weights.sum()).tolist()), [])
+
+    return {
+        word: [listed(topic.cluster.words[:LISTED_WORDS]) for topic in some] for word, some in topics.items()
+    }
 
 
 def _top(topic: Cluster) -> Cluster:

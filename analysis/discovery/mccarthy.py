@@ -25,9 +25,8 @@ def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
     findings = []
     for word in sorted(ours.keys() & theirs.keys()):
         shares, other_shares = ours[word].normalised, theirs[word].normalised
-        for sense in np.flatnonzero(
-            (shares > here.thresholds.nps) & (other_shares < here.thresholds.other_nps)
-        ):
+        passing = (shares > here.thresholds.nps) & (other_shares < here.thresholds.other_nps)
+        for sense in np.flatnonzero(passing).tolist():
             scores = {"nps": float(shares[sense]), "other_nps": float(other_shares[sense])}
             others = _main_senses(theirs[word])
             strength = scores["nps"] - scores["other_nps"]

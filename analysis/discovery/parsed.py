@@ -21,7 +21,7 @@ class Token(NamedTuple):
 class Sentence(NamedTuple):
     tokens: list[Token]
     text: str = ""
-    count: int = 1
+    weight: int = 1
 
 
 def read_conllu(passages: list[Passage]) -> tuple[Shard, list[int]]:
@@ -50,7 +50,7 @@ def _shard(passages: Iterable[Iterator[Sentence]], *, weighted: bool) -> tuple[S
         sentences=[sentence.text for sentence in sentences],
         heads=np.where(heads > 0, firsts + heads - 1, -1),
         relations=places[len(tokens) :],
-        weights=np.array([sentence.count for sentence in sentences if weighted], np.float64),
+        weights=np.array([sentence.weight for sentence in sentences if weighted], np.float64),
     )
     return shard, [len(some) for some in by_passage]
 
@@ -101,7 +101,7 @@ def _ngrams(passage: Passage, years: tuple[int, int] | None) -> Iterator[Sentenc
                 raise ValueError("a syntactic n-gram has a head word, tokens, a total and counts by year")
             if count := _count_in(fields[3:], years) if years else _whole(fields[2], "total"):
                 yield Sentence(
-                    _checked([_ngram_token(token, lexicon) for token in fields[1].split()]), count=count
+                    _checked([_ngram_token(token, lexicon) for token in fields[1].split()]), weight=count
                 )
         except ValueError as error:
             raise InputError(f"{passage.file}, line {number}: {error}.") from None

@@ -1,6 +1,5 @@
 """A whole discovery run: two inputs in, candidates and their false-alarm rates out."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +16,7 @@ from analysis.discovery.sides import Side, shared_words
 from analysis.discovery.workers import HERE, Workers
 from analysis.errors import InputError
 from analysis.progress import Progress, silent
+from analysis.reports.cells import plural
 
 Candidate = dict[str, Any]
 
@@ -68,9 +68,10 @@ def discover(
         ]
         candidates += [candidate for _, candidate in sorted(ranked, key=lambda pair: -pair[0])]
         false_alarms += alarms
-        counts = Counter(candidate["corpus"] for _, candidate in ranked)
-        listed = " and ".join(f"{counts[name]:,} in {name}" for name in names)
-        notes += [f"{method}: of {len(words):,} nouns compared, candidates number {listed}."]
+        notes.append(
+            f"{method}: compared {plural(len(words), 'noun')}, and found {plural(len(found[0]), 'sense')} "
+            f"specific to {first.name} and {len(found[1]):,} to {second.name}."
+        )
         notes += [rate.describe() for rate in alarms]
     return Discovery(candidates, len(words), false_alarms, notes)
 

@@ -9,6 +9,7 @@ import numpy as np
 from analysis.discovery.lexicon import load_lexicon
 from analysis.discovery.shards import TAGS, Shard, Tag, number_words
 from analysis.discovery.tagger import load_tagger
+from analysis.wordnet.nouns import load_nouns
 
 # Text without full stops is cut into sentences of this size, which keeps tagging and examples short.
 SENTENCE_CHARACTERS = 1000
@@ -21,6 +22,17 @@ _TOKEN = re.compile(
 )
 _TYPOGRAPHY = {"’": "'", "‘": "'", "“": '"', "”": '"', "—": " -- ", "–": " -- ", "\xad": "", "\ufeff": ""}
 _AUXILIARY = re.compile(r"be(en|ing)?|am|is|are|was|were|ha(ve|s|d|ving)|do(es)?|did|'(s|ve|d)")
+_ENGLISH = frozenset(("the", "and", "of", "to", "that", "it", "with", "you"))
+
+
+def seems_english(shard: Shard) -> bool:
+    """Other languages would be tagged without complaint, and give nonsense. A short text always passes."""
+    counts = np.bincount(shard.tokens, minlength=len(shard.words))
+    if counts.sum() < 5000 or counts[[word in _ENGLISH for word in shard.words]].sum() > 0.02 * counts.sum():
+        return True
+    nouns = load_nouns()
+    known = np.array([len(word) > 3 and word in nouns for word in shard.words], bool)
+    return bool(2 * known[shard.tokens[shard.tags == Tag.NOUN]].sum() > (shard.tags == Tag.NOUN).sum())
 
 
 def split_sentences(text: str) -> Iterator[str]:

@@ -9,6 +9,10 @@ from itertools import chain, islice
 from types import ModuleType
 from typing import Any, TypeVar
 
+import loky
+import numpy  # noqa: F401  (its threads can be limited only once it is loaded)
+from threadpoolctl import threadpool_limits
+
 from analysis.errors import InputError
 
 Result = TypeVar("Result")
@@ -16,6 +20,8 @@ Result = TypeVar("Result")
 # There is a process on every core already, so threads within one would only compete.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 CONNECT_SECONDS = 10
+# So that the workers of a killed run end by themselves.
+IDLE_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -59,17 +65,18 @@ def import_extra(module: str, purpose: str) -> ModuleType:
 @contextmanager
 def start_workers(*, jobs: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
     """A Dask cluster if `scheduler` is given, else `jobs` local processes, by default one a core."""
-    if scheduler:
-        with _connect(scheduler) as workers:
-            yield workers
-        return
-    import loky
+    # Threads add numbers up in another order, so this process too keeps to one, and gives the same digits.
+    with threadpool_limits(1), _connect(scheduler) if scheduler else _start_local(jobs) as workers:
+        yield workers
 
+
+@contextmanager
+def _start_local(jobs: int | None) -> Iterator[Workers]:
     count = jobs or loky.cpu_count()
     if count == 1:
         yield HERE
         return
-    pool = loky.ProcessPoolExecutor(count, env=ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(count, env=ONE_THREAD, timeout=IDLE_SECONDS)
     try:
         yield Workers(pool.submit, count)
     except loky.BrokenProcessPool:

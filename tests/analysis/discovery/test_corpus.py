@@ -110,6 +110,11 @@ def test_a_corpus_that_gives_nothing_says_why(tmp_path, text, years, message):
         load(tmp_path, text, years=years)
 
 
+def test_plain_text_in_another_language_is_refused(tmp_path):
+    with pytest.raises(InputError, match="does not read as English.*CoNLL-U"):
+        load(tmp_path, "Die Bank steht in dem Park . " * 1000)
+
+
 def test_a_folder_of_two_kinds_is_refused(tmp_path):
     (tmp_path / "a.txt").write_text("Some text.")
     (tmp_path / "b.conllu").write_text(GERMAN, encoding="utf-8")

@@ -68,6 +68,12 @@ def test_topics_of_another_tool_are_compared(tmp_path):
     assert candidate["false_alarm_rate"] is None and "examples" not in candidate
 
 
+def test_whole_topics_do_not_differ_from_their_own_short_lists(reference_data):
+    forms = (reference_data / "topics" / name for name in ("bank.n.topics.pickle", "tm_wsi.topics"))
+    found = run(*forms, source="topics")
+    assert (found.words, found.candidates) == (1, [])
+
+
 def test_thesauri_of_another_tool_are_clustered(tmp_path):
     for name in ("hill", "firm"):
         words = ["bank", *(f"{name}{letter}" for letter in "abcdefghij")]
@@ -143,6 +149,12 @@ def test_the_smallest_corpora_give_no_candidate_or_a_clear_error(invented, tmp_p
         assert run(tmp_path / "a", tmp_path / "b", methods=(method,), min_count=1).candidates == []
     except InputError as error:
         assert "Give more text" in str(error) or "extra" in str(error)
+
+
+def test_calibrated_refuses_corpora_that_were_tagged_in_two_ways(invented, tmp_path):
+    plain = write_corpus(tmp_path / "plain", 1, ["hill"], form=as_text, count=10)
+    with pytest.raises(InputError, match="plain is plain text and money is CoNLL-U"):
+        run(plain, invented / "money")
 
 
 def test_one_corpus_given_twice_is_refused(invented):
