@@ -492,6 +492,18 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="batches", to="annotation.study"
             ),
         ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                fields=["round", "role", "number", "unjudgeable"], name="annotation__round_i_4ddf6d_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("ruling__isnull", False)), fields=["round", "number"], name="ruled_items"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="item",
             constraint=models.UniqueConstraint(fields=("round", "number"), name="one_item_of_a_number"),

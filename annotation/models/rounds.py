@@ -87,6 +87,13 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "number"], name="one_item_of_a_number")]
+        # The rows are large, so counting and listing keep to these.
+        indexes = [
+            models.Index(fields=["round", "role", "number", "unjudgeable"]),
+            models.Index(
+                fields=["round", "number"], condition=models.Q(ruling__isnull=False), name="ruled_items"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.word

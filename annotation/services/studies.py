@@ -8,6 +8,7 @@ from analysis.errors import InputError
 from annotation.models import Batch, Candidate, Study
 from annotation.services.deletion import delete_in_chunks
 from annotation.services.rounds import delete_round
+from annotation.services.thesauri import remove_thesaurus
 from annotation.tasks import TASKS
 
 
@@ -40,4 +41,5 @@ def delete_study(*, study: Study, actor: str) -> None:
     # Hidden first, so that a crash leaves no part of a pool in view.
     Batch.objects.filter(study=study).update(complete=False)
     delete_in_chunks(Candidate.objects.filter(study=study))
+    remove_thesaurus(study=study)
     study.delete()
