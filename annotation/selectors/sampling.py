@@ -47,8 +47,12 @@ def _rows(batches: Sequence[Batch], progress: Progress) -> list[tuple[Any, ...]]
     total = sum(count["count"] for batch in batches for count in batch.summary.get("counts", []))
     rows: list[tuple[Any, ...]] = []
     for batch in batches:
-        for chunk in chunks(Candidate.objects.filter(batch=batch), *COLUMNS, size=_CHUNK):
+        # Plain tuples: the named rows of `chunks` nearly double the time of this read.
+        ordered = Candidate.objects.filter(batch=batch).order_by("pk").values_list(*COLUMNS)
+        last = 0
+        while chunk := list(ordered.filter(pk__gt=last)[:_CHUNK]):
             rows += chunk
+            last = chunk[-1][0]
             progress("Reading the pool", len(rows), total or None)
     return rows
 
