@@ -1,6 +1,7 @@
 """The speed and memory of importing a large pool in each format, and of reading a million judgments.
 
 Run `python -m benchmarks.importing`. An import's figures are for the whole command, start-up included.
+An installation's very first command also makes its database.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from benchmarks.agreement import write_judgments
 from benchmarks.harness import pools
 from benchmarks.harness.servers import Site
 
+SAMPLE = Path(__file__).parent.parent.resolve() / "fixtures" / "candidates.jsonl"
 TARGET = "target for 100,000: 4.5 CPU-s and 300 MB"
 
 
@@ -74,6 +76,10 @@ def main():
         folder = Path(name)
         for path in make_files(folder, options.candidates):
             site = Site(folder / "site")
+            if path.name == "words.jsonl":
+                print(f"{'as the very first command':29}: {time_import(site, path)}", flush=True)
+                shutil.rmtree(site.data)
+            site.run("import", "sample", SAMPLE)
             print(
                 f"{path.name:16} {path.stat().st_size / 1e6:4.0f} MB file: {time_import(site, path)}",
                 flush=True,

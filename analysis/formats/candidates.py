@@ -246,14 +246,17 @@ class _Reader:
                 self.faults.add(self.path, self.line, str(error), layout.header[place])
         if self.faults.count > before:
             return None
-        content = {"cluster": values["cluster"], "other_clusters": values["other_clusters"]}
         return make_record(
             method=values["method"],
             period=values.get("period", ""),
             corpus=values["corpus"],
             word=values["word"],
             scores=scores,
-            content=content | {"other_corpus": values.get("other_corpus", "")},
+            content={
+                "cluster": values["cluster"],
+                "other_clusters": values["other_clusters"],
+                "other_corpus": values.get("other_corpus", ""),
+            },
             further=further,
         )
 
@@ -288,9 +291,10 @@ def _score_name(match: re.Match[str]) -> str:
 def _text(field: Field) -> str:
     if isinstance(field, str):
         return field
-    if bytes(field)[:1] in b"[{":
-        raise CellError(f"{quote(field_text(field))} must be a single value.")
-    return field_text(field)
+    text = field_text(field)
+    if text.startswith(("[", "{")) and not bytes(field).startswith(b'"'):
+        raise CellError(f"{quote(text)} must be a single value.")
+    return text
 
 
 def _score_object(field: Field) -> dict[str, Any]:

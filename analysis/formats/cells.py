@@ -47,6 +47,8 @@ def fold(text: str) -> str:
 
 def parse_word(text: str) -> str:
     """A word or a name. It stays the text that was typed, but for its spaces."""
+    if text.isalnum() and text.isascii() and len(text) <= limits.WORD_CHARACTERS:
+        return text
     word = clean(" ".join(text.split()))
     if not word:
         raise CellError("it is empty.")

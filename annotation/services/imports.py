@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,10 @@ from annotation.services.insertion import insert_rows
 from annotation.services.studies import clean_name, create_study
 from annotation.tasks import get_task
 
-# One transaction's share. On SQLite everyone else waits for it.
-CHUNK_ROWS = 2500
-CHUNK_CHARACTERS = 4_000_000
+# One transaction's share. On SQLite everyone else waits for it, but each commit also rewrites
+# most of the index of fingerprints.
+CHUNK_ROWS = 6000
+CHUNK_CHARACTERS = 8_000_000
 
 
 @dataclass
@@ -161,9 +163,9 @@ def _store(batch: Batch, records: Iterable[CandidateRecord], actor: str) -> Impo
         fresh = _unknown(chunk, result) if earlier else chunk
         insert_rows(Candidate, CandidateRecord._fields, fresh, study_id=batch.study_id, batch_id=batch.pk)
         result.added += len(fresh)
-        for record in fresh:
-            counts[record.method, record.period, record.corpus] += 1
-            score_names[record.method].update(msgspec.json.decode(record.scores))
+        counts.update(map(attrgetter("method", "period", "corpus"), fresh))
+        for method, scores in set(map(attrgetter("method", "scores"), fresh)):
+            score_names[method].update(msgspec.json.decode(scores))
     if not result.added:
         if not result.known:
             raise InputError(f"There are no candidates in {batch}.")
