@@ -38,6 +38,7 @@ _encode = msgspec.json.Encoder().encode
 
 _OTHER_COMMAS = "\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}\N{ARABIC COMMA}"
 _COMMA = re.compile(f"[,{_OTHER_COMMAS}]")
+_OTHER_SEPARATOR = re.compile(r"[;|\t\n]\s?\S| # ")
 _BETWEEN_CLUSTERS = re.compile(r"##(?!#)")
 WEIGHT = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 _WEIGHTED_WORD = re.compile(rf"(.+):\s*({WEIGHT})", re.DOTALL)
@@ -189,8 +190,10 @@ def _split_cell(text: str) -> list[Any]:
     if _BETWEEN_CLUSTERS.search(text):
         raise CellError("it holds ##, which splits clusters, but a candidate has one cluster.")
     entries = [entry for part in _COMMA.split(DECIMAL_COMMA.sub(r"\1.\2", text)) if (entry := part.strip())]
-    if len(entries) == 1 and (re.search(r"[;|\t\n]", text) or len(text.split()) > 4 or text.count(":") > 2):
+    if len(entries) == 1 and (len(text.split()) > 4 or text.count(":") > 2):
         raise CellError(f"split the words of {quote(text)} by commas.")
+    if joined := next(filter(_OTHER_SEPARATOR.search, entries), None):
+        raise CellError(f"split the words of {quote(joined)} by commas, and clusters by ##.")
     pairs = [None if _TIME.fullmatch(entry) else _WEIGHTED_WORD.fullmatch(entry) for entry in entries]
     if any(pairs):
         pairs = [_WEIGHTED_WORD.fullmatch(entry) for entry in entries]

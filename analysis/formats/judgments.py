@@ -255,8 +255,9 @@ def _guess_wide(
         items = [0]
     if left_out := [place for place in others if place not in {*people, *items}]:
         notes.append(f"Columns that are taken for no annotator: {_names(table, left_out)}.")
-    labels = {text for text in columns.coded[0].values if _number(text) is None}
-    if people and all(table.header[place] in labels for place in people):
+    names = [table.header[place] for place in people]
+    numbered = any(names == [str(n) for n in range(start, start + len(names))] for start in (0, 1))
+    if not numbered and set(names) <= set(columns.coded[0].values):
         raise FileError(table.path, table.header_line, "this row holds labels. Add a header of annotators.")
     return items, people
 

@@ -50,13 +50,14 @@ class Table:
         most = limits.CELLS // width
         rows = dropwhile(lambda row: row[0] < self.header_line, self.grid.rows(progress))
         _, header = next(rows, (0, [""]))
-        marked = ["\ufeff" + header[0], *header[1:]]
+        # Files that were joined end to end repeat their header. But 0,1,2 or "word" may be data too.
+        telling = width > 1 and any(map(str.isalpha, "".join(header)))
+        repeats = (header, ["\ufeff" + header[0], *header[1:]]) if telling else ()
         for row in rows:
             line, cells = row
             if line > most:
                 raise FileError(self.path, line, f"it has more than the limit of {limits.CELLS:,} cells.")
-            # Files that were joined end to end repeat their header.
-            if cells in (header, marked):
+            if cells in repeats:
                 continue
             if len(cells) == width and cells[0].strip():
                 yield row
@@ -152,7 +153,7 @@ def open_table(path: Path, names: Iterable[str], faults: Faults) -> Table:
     if len(cells) > limits.COLUMNS:
         raise too_many_columns(path, line)
     header = ["" if _INDEX.fullmatch(name) else name for name in map(clean_guarded, cells)]
-    if _lacks_index_name(grid.sample[place:]):
+    if lacks_index_name(grid.sample[place:]):
         header.insert(0, "")
     return Table(path, header, line, grid, faults)
 
@@ -172,7 +173,7 @@ def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
     filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
     usual = sorted(filled)[len(filled) * 3 // 4]
     for place, cells in enumerate(rows):
-        unnamed = not cells[0].strip() or _lacks_index_name(grid.sample[place:])
+        unnamed = not cells[0].strip() or lacks_index_name(grid.sample[place:])
         if filled[place] + unnamed >= usual:
             # Then the row above is a header that leaves a column unnamed.
             above = place > 0 and filled[place - 1] > 1 and _looks_like_data(cells, rows[place + 1 :])
@@ -186,7 +187,7 @@ def _looks_like_data(cells: list[str], below: list[list[str]]) -> bool:
     )
 
 
-def _lacks_index_name(rows: list[Row]) -> bool:
+def lacks_index_name(rows: list[Row]) -> bool:
     """R's write.table numbers its rows, and writes a header that is one cell short."""
     (line, header), *body = rows
     return (

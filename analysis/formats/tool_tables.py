@@ -10,7 +10,7 @@ from analysis.formats.cells import CellError, parse_number, parse_word
 from analysis.formats.clusters import DECIMAL_COMMA, WEIGHT
 from analysis.formats.faults import Faults, FileError, quote
 from analysis.formats.grids import Grid, Row, is_blank, read_grids
-from analysis.formats.tables import Column, match_columns
+from analysis.formats.tables import Column, lacks_index_name, match_columns
 from analysis.progress import Progress
 
 # Penn's, TreeTagger's and the universal tags. Anything else after a # is part of the word, as in Array#each.
@@ -52,16 +52,19 @@ def tool_rows(
 
 def _layout(path: Path, grid: Grid, columns: Sequence[Column]) -> tuple[int, list[int | None]]:
     """The header's line, or -1; and the place of each column."""
-    for line, cells in grid.sample[:10]:
+    for place, (line, cells) in enumerate(grid.sample[:10]):
         # A row of data has a number in it, and may well start with the word "word".
         if any(re.search(r"(^|:)[-\d.,]+\s*$", cell) for cell in cells):
             continue
         try:
-            found = match_columns(cells, columns)
+            found = match_columns([""] * lacks_index_name(grid.sample[place:]) + cells, columns)
         except CellError as error:
             raise FileError(path, line, str(error)) from error
         if all(column.name in found for column in columns if column.required):
-            return line, [found.get(column.name) for column in columns]
+            first, middle, last = (column.name for column in columns)
+            # Tools have many names for the middle column.
+            between = found[first] + 1 if found[last] == found[first] + 2 else None
+            return line, [found[first], found.get(middle, between), found[last]]
     widths = Counter(sum(1 for cell in cells if cell.strip()) for _, cells in grid.sample)
     usual = max(widths, key=lambda width: (width > 1, widths[width], width))
     if grid.separator == "," and usual > len(columns) + 1:

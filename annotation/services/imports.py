@@ -30,8 +30,8 @@ from annotation.tasks import get_task
 
 # One transaction's share. On SQLite everyone else waits for it, but each commit also rewrites
 # most of the index of fingerprints.
-CHUNK_ROWS = 6000
-CHUNK_CHARACTERS = 8_000_000
+CHUNK_ROWS = 4000
+CHUNK_CHARACTERS = 5_000_000
 
 
 @dataclass

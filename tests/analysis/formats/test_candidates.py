@@ -136,6 +136,8 @@ def test_further_fields_are_kept_and_do_not_make_another_candidate(save):
         (lines({}) + "[1]\n", "line 2: JSON Lines needs one whole object"),
         (lines({}) + '{"word": "a"}\n', "line 2: there is no column named method or corpus"),
         (table({"cluster": "a; b; c"}), "split the words of 'a; b; c' by commas"),
+        (table({"other_clusters": "a, b | c, d"}), "'b | c' by commas, and clusters by ##"),
+        (table({"other_clusters": "a, b\nc, d"}), "and clusters by ##"),
         (table({"cluster": "a b c d e"}), "by commas"),
         (table({"cluster": "a, b ## c"}), "a candidate has one cluster"),
         (table({"cluster": "1,000:0.5, b:0.2"}), "'1' has no weight"),

@@ -68,6 +68,10 @@ def test_one_label_typed_in_several_ways_is_one_category(save):
     assert judgments.notes[-1] == "Labels that count as their commoner spelling: 'Yes', 'yes.'."
 
 
+def test_ratings_that_equal_a_header_of_numbers_are_kept(save):
+    assert [label for _, _, label in triples(save("0,1\n0,1\n1,1\n0,0\n"), wide=True)] == [0, 1, 1, 1, 0, 0]
+
+
 def test_signs_can_be_labels(save):
     assert [label for _, _, label in triples(save("r1,r2\n+,-\n-,?\n"))] == ["+", "-", "-", "?"]
 
@@ -121,6 +125,7 @@ def test_our_own_export_is_read_by_round_and_without_answers_that_do_not_count(s
         ),
         ("r1,r2,r2\n1,2,1\n", {}, "a different name for each"),
         ("r1,,r3\n1,2,1\n2,2,1\n", {}, "column 2 holds labels, but has no name"),
+        ("2,1\n1,1\n2,2\n", {"wide": True}, "this row holds labels"),
         ("yes,no\nyes,yes\nno,no\n", {"wide": True}, "this row holds labels"),
         (
             "ann,bob,cy\nyes,yes,Y\nno,no,N\nno,no,N\n",

@@ -63,6 +63,7 @@ def test_a_file_of_the_other_kind_is_refused():
         'Word1;Word2;Similarity\nword;"""b";0,1\nword;C#;0,5\n',
         'word#NN\t"b#NN\t0.1\nword#NN\tC##NP\t0.5\nword#VB\trun#VB\t0.9\nword#NP\t"b#NN\t0.05\n',
         'word\tC#:0.5,"b:0.1\n',
+        'word\tother\tscore\n1\tword\t"b\t0.1\n2\tword\tC#\t0.5\n',
     ],
 )
 def test_every_form_of_thesaurus_gives_the_same_neighbours(save, content):
