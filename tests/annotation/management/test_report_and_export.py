@@ -10,7 +10,6 @@ from django.core.management import CommandError, call_command
 
 from analysis.reports.document import Row
 from annotation.management.output import open_output
-from annotation.selectors.exports import ANNOTATOR_HEADER, answer_header
 from tests import factories as make
 from tests.conftest import ROOT
 
@@ -103,12 +102,7 @@ def test_the_manual_names_every_column_and_table(round):
     documented = set(re.findall(r"`([\w-]+)", (ROOT / "docs" / "reports.md").read_text("utf-8")))
     rows = json.loads(run("report", "study", "--round", "main", "--format", "json"))
     headers = [run("export", "study", "--what", what).splitlines()[0] for what in ("items", "identities")]
-    columns = {
-        *Row._fields,
-        *ANNOTATOR_HEADER,
-        *answer_header(study=round.study),
-        *",".join(headers).split(","),
-    }
+    columns = {*Row._fields, *",".join(headers).split(",")}
     assert (columns - {"score_novelty"} | {row["table"] for row in rows}) - documented == set()
 
 
