@@ -1,4 +1,4 @@
-"""A study of any size with one nearly finished round, for timing pages and API lists. Django must be set up."""
+"""A study of any size with one nearly finished round, for timing. Django must be set up."""
 
 import json
 import math

@@ -99,9 +99,7 @@ def measure(folder, size):
         draw_round(study=round.study, name="draft", actor="benchmark")
     # The small study also loads the libraries and templates, as any earlier visit would have.
     fewer = {title: [visit(client, page) for _ in range(2)][-1][2] for title, page in pages(small).items()}
-    print(
-        f"{'ms; the target is ' + str(TARGET_MS):28}{'first':>7}{'median':>8}{'CPU':>6}   queries (small study)"
-    )
+    print(f"{f'ms; the target is {TARGET_MS}':28}  first  median   CPU   queries (small study)")
     missed = []
     for title, page in pages(large).items():
         first, *later = (visit(client, page) for _ in range(1 + REPEATS))

@@ -3,7 +3,10 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.utils.html import format_html
+
+from analysis.limits import UPLOAD_BYTES
 
 
 class _FilesInput(forms.FileInput):
@@ -14,6 +17,10 @@ class FilesField(forms.FileField):
     """One file or several, as a list."""
 
     widget = _FilesInput
+
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        """So that the browser can refuse too much before it is sent."""
+        return {"data-most-files": settings.DATA_UPLOAD_MAX_NUMBER_FILES, "data-most-bytes": UPLOAD_BYTES}
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         if not data and self.required:

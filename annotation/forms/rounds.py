@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
-from email.utils import getaddresses
 from typing import Any
 
 from django import forms
@@ -19,6 +18,9 @@ from annotation.tasks.base import Json, Question, Task
 
 WORDING_LABELS = {"representative": "First question", "distinct": "Second question, asked after a yes"}
 UNITS = {24 * 60: "days", 60: "hours", 1: "minutes"}
+_BETWEEN = re.compile(r'([\s,;<>()"])')
+# An empty line, or the top row of a spreadsheet.
+_HEADINGS = re.compile(r"(?:name|e-?mail|address|[\s,;])*", re.IGNORECASE)
 _SPARE_QUESTIONS = _FEW_QUESTIONS = 3
 
 
@@ -205,22 +207,24 @@ class PeopleForm(forms.Form):
     )
 
     def clean_people(self) -> list[tuple[str, str]]:
-        people = []
-        for line in filter(None, (line.strip(" \t,;") for line in self.cleaned_data["people"].split("\n"))):
-            if len(line) > 20_000:
-                raise forms.ValidationError(
-                    "A line is over 20,000 characters long. Put each person on their own."
-                )
-            if line.count("@") > 1:
-                found = getaddresses([line.replace(";", ",")])
-                if sum("@" in address for _, address in found) != line.count("@"):
-                    raise forms.ValidationError(f"Put each person of “{line[:80]}” on a line of their own.")
-                people += [person for person in found if any(person)]
-                continue
-            address = next((part for part in re.split(r'[\s,;<>()"]', line) if "@" in part), "")
-            name = re.sub(r'<>|\(\)|"', "", line.replace(address, "")).strip(" \t,;")
-            people.append((name, address))
+        lines = [line.strip(" \t,;") for line in self.cleaned_data["people"].split("\n")]
+        people = [person for line in lines if not _HEADINGS.fullmatch(line) for person in _people_of(line)]
+        if not people:
+            raise forms.ValidationError("Give at least one name or address.")
         return people
+
+
+def _people_of(line: str) -> list[tuple[str, str]]:
+    """A line from a mail program's To field holds several, each name before its address."""
+    pieces = _BETWEEN.split(line)
+    places = [place for place, piece in enumerate(pieces) if "@" in piece]
+    if not places:
+        return [(line, "")]
+    people = []
+    for start, place in zip([0, *(place + 1 for place in places)], places, strict=False):
+        name = "".join(pieces[start:place] + (pieces[place + 1 :] if len(places) == 1 else []))
+        people.append((re.sub(r'[<>"]|\(\)', "", name).strip(" \t,;"), pieces[place]))
+    return people
 
 
 class MailForm(forms.Form):

@@ -53,9 +53,9 @@ class EvaluationForm(forms.Form):
         ],
     )
 
-    def __init__(self, *arguments: Any, study: Study, wsd: bool) -> None:
+    def __init__(self, data: Any, files: Any, *, study: Study, wsd: bool) -> None:
         rounds = study.rounds.exclude(state=Round.State.DRAFT).order_by("-pk")
-        super().__init__(*arguments, initial={} if wsd else {"round": rounds.first()})
+        super().__init__(data, files, initial={} if wsd else {"round": rounds.first()})
         self.fields["round"].queryset = rounds  # type: ignore[attr-defined]
         self.fields["key" if wsd else "round"].required = True
         if wsd:

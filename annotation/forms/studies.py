@@ -111,6 +111,14 @@ class DiscoveryForm(forms.Form):
     period = forms.CharField(max_length=100, required=False, help_text="A label, such as 2006-2008.")
     seed = count_field("Seed", least=0, most=2**31 - 1, initial=0)
 
+    def clean(self) -> None:
+        source, methods = self.cleaned_data.get("source"), self.cleaned_data.get("methods", [])
+        if source and "methods" not in self.changed_data:
+            self.cleaned_data["methods"] = SOURCES[source][:1]
+        elif source and not set(methods) <= set(SOURCES[source]):
+            possible = ", ".join(_METHODS[name][0] for name in SOURCES[source])
+            self.add_error("methods", f"From such files, only these can work: {possible}.")
+
 
 class JudgmentsForm(forms.Form):
     name = forms.CharField(label="Name of the new round", max_length=100, initial="imported")

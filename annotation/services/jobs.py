@@ -33,13 +33,13 @@ def start_discovery(
     a: str,
     b: str,
     actor: str,
-    methods: Sequence[str] = ("calibrated",),
+    methods: Sequence[str] = (),
     names: Sequence[str] = ("", ""),
     period: str = "",
     seed: int = 0,
     source: str = "text",
 ) -> Job:
-    """Find candidates in two uploads, each a corpus. An empty name stands for the first file's."""
+    """Find candidates in two uploads, each a corpus. No name means the file's, and no method the default."""
     if study.task != "clusters":
         raise InputError("Discovery finds candidates for studies of cluster judgment only.")
     options = {"methods": list(methods), "period": period, "seed": seed, "source": source}

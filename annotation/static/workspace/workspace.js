@@ -72,10 +72,18 @@ function keepFigures(form) {
   if (form.querySelector("[data-pending]")) ask();
 }
 
-// A large upload takes a while, and a second press would start it again.
-for (const form of all("form[enctype]")) {
+// Too much is refused before it is sent. A large upload takes a while, and a second press would start it again.
+function guardUpload(form) {
+  const inputs = all("[data-most-files]", form);
   const button = form.querySelector("button");
   const label = button.textContent;
+  form.addEventListener("change", () => {
+    const files = inputs.flatMap((input) => [...input.files]);
+    const { mostFiles, mostBytes } = inputs[0].dataset;
+    const tooMuch = files.length > mostFiles || files.reduce((sum, file) => sum + file.size, 0) > mostBytes;
+    const limit = `${mostFiles} files and ${Math.round(mostBytes / 2 ** 20)} MB`;
+    inputs[0].setCustomValidity(tooMuch ? `One upload holds up to ${limit}. Compress or split it.` : "");
+  });
   form.addEventListener("submit", () => Object.assign(button, { disabled: true, textContent: "Uploading…" }));
   addEventListener("pageshow", () => Object.assign(button, { disabled: false, textContent: label }));
 }
@@ -83,4 +91,5 @@ for (const form of all("form[enctype]")) {
 all("[data-needs-script]").forEach((element) => (element.hidden = false));
 all("[data-without-script]").forEach((element) => (element.hidden = true));
 all("[data-live]").forEach(keepLive);
+all("form").filter((form) => form.querySelector("[data-most-files]")).forEach(guardUpload);
 all("form[data-figures]").forEach(keepFigures);

@@ -127,7 +127,7 @@ def paginate(request: HttpRequest, rows: Any, *, count: int | None = None, size:
 
 
 def paginate_by_key(request: HttpRequest, plain: QuerySet[Any], annotated: QuerySet[Any]) -> Page:
-    """Count and skip in `plain`, as the database would work out the annotations of every row that it skips."""
+    """Count and skip in `plain`, or the database would annotate every row that it skips."""
     page = paginate(request, plain.values_list("pk", flat=True))
     page.object_list = list(annotated.filter(pk__in=list(page)))
     return page

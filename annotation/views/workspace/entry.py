@@ -38,7 +38,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
 def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     user = accounts.user_of_sign_in_link(token=token)
     if user is None:
-        return redirect("workspace:home") if request.user.is_authenticated else used_link(request)
+        return used_link(request)
     if request.method == "POST":
         admit(request, user)
         request.session[BY_LINK] = True

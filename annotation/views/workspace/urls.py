@@ -1,4 +1,4 @@
-"""The workspace's addresses. Each needs a rule in tests/annotation/views/workspace/rules.py."""
+"""The workspace's addresses. Each needs a rule in tests/annotation/views/workspace/test_access.py."""
 
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path

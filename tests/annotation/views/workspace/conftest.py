@@ -1,0 +1,37 @@
+import pytest
+
+from annotation.services import members
+from tests import factories
+from tests.annotation.views.workspace.visitors import Visitor
+
+
+@pytest.fixture(autouse=True)
+def own_files(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+
+
+@pytest.fixture
+def owner(db):
+    """The administrator, who owns the studies that the factories make."""
+    return Visitor.named("ada")
+
+
+@pytest.fixture
+def study(owner):
+    return factories.make_study()
+
+
+@pytest.fixture
+def round(study):
+    """A draft of 6 items and 6 packets."""
+    return factories.make_round(study)
+
+
+@pytest.fixture
+def member(study):
+    def add(role):
+        visitor = Visitor.named(f"a-{role}")
+        members.set_role(study=study, name=f"a-{role}", role=role, actor="test")
+        return visitor
+
+    return add
