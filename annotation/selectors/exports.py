@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from annotation.models import Annotator, Assignment, Candidate, Item, Round, Study
+from annotation.models import Annotator, Assignment, Candidate, Item, Revision, Round, Study
 from annotation.selectors.flags import annotator_flags
 from annotation.selectors.progress import annotators_with_progress, answer_status
 from annotation.tasks import get_task
@@ -86,6 +86,23 @@ def _given(items: list[int], flags: dict[int, list[str]] | None) -> dict[int, li
             extra += (_time(answered_at), _time(changed_at), " ".join(flags.get(person, ())), comment)
         given[item].append((pseudonym, answer, status, extra))
     return given
+
+
+def history_header(*, study: Study) -> tuple[str, ...]:
+    columns = get_task(study.task).answer_columns
+    return ("round", "item", "word", "annotator", *columns, "comment", "given_at", "replaced_at", "simulated")
+
+
+def history_rows(*, round: Round) -> Rows:
+    """The answers that their annotators replaced, in the order of replacement."""
+    task = get_task(round.study.task)
+    place = [f"assignment__{field}" for field in ("item__number", "item__word", "annotator__pseudonym")]
+    fields = (*place, "assignment__item__hidden", "answer", "comment", "given_at", "replaced_at")
+    for chunk in chunks(Revision.objects.filter(assignment__round=round), "pk", *fields):
+        for _, *names, hidden, answer, comment, given_at, replaced_at in chunk:
+            details = (comment, _time(given_at), _time(replaced_at), _yes_or_no(round.simulated))
+            for row in task.rows(hidden=hidden, answer=answer):
+                yield (round.name, *names, *map(row.get, task.answer_columns), *details)
 
 
 def sample_items(*, round: Round, as_text: Sequence[str] = ()) -> Iterator[dict[str, Any]]:

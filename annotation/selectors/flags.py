@@ -1,9 +1,13 @@
 """Signs that a person's answers deserve a look. A flag never excludes anyone."""
 
+import json
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cache
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from annotation.models import Assignment, Item, Round
 from annotation.tasks import get_task
@@ -30,18 +34,20 @@ def annotator_flags(*, round: Round, annotators: Sequence[int] | None = None) ->
     accepted = dict(round.items.filter(role=Item.Role.CHECK).values_list("pk", "hidden__accepted"))
     practice = list(round.items.filter(role=Item.Role.PRACTICE).values_list("pk", flat=True))
     answered = Assignment.objects.filter(state=Assignment.State.ANSWERED)
+    # Most answers are alike, so each text is parsed once.
+    as_text, parse = Cast("answer", TextField()), cache(json.loads)
     votes: dict[int, list[tuple[int, Answer]]] = defaultdict(list)
     flags = {}
     for start in range(0, len(annotators), _PEOPLE_A_QUERY):
         people = annotators[start : start + _PEOPLE_A_QUERY]
         theirs = answered.filter(annotator__in=people).exclude(item__in=practice)
         own = defaultdict(list)
-        for person, *row in theirs.values_list("annotator", "item", "answer", "seconds"):
-            own[person].append(row)
+        for person, item, text, seconds in theirs.values_list("annotator", "item", as_text, "seconds"):
+            own[person].append((item, parse(text), seconds))
         unread = {item for rows in own.values() for item, _, _ in rows} - votes.keys()
         counted = answered.filter(item__in=unread, slot__isnull=False)
-        for item, person, answer in counted.values_list("item", "annotator", "answer"):
-            votes[item].append((person, answer))
+        for item, person, text in counted.values_list("item", "annotator", as_text):
+            votes[item].append((person, parse(text)))
         for person in people:
             flags[person] = list(_flag(person, own[person], votes, accepted, abstention))
     return flags
@@ -49,7 +55,9 @@ def annotator_flags(*, round: Round, annotators: Sequence[int] | None = None) ->
 
 def _flag(
     person: int,
-    own: list[list[Any]],
+    own: list[tuple[int, Answer, float | None]],
+    # Most answers are alike, so each text is parsed once.
+    as_text, parse = Cast("answer", TextField()), cache(json.loads)
     votes: dict[int, list[tuple[int, Answer]]],
     accepted: dict[int, list[Answer]],
     abstention: str | None,

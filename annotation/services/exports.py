@@ -1,4 +1,4 @@
-"""Raw data as files: candidates, items, answers, annotators and, for owners, identities."""
+"""Raw data as files: candidates, items, answers, their history, annotators and, for owners, identities."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,7 @@ from annotation.selectors import exports
 from annotation.selectors.pool import pool_counts, pool_scores
 from annotation.services.audit import record_event
 
-EXPORTS = ("candidates", "items", "answers", "annotators")
+EXPORTS = ("candidates", "items", "answers", "history", "annotators")
 MEDIA_TYPES = {
     "csv": FORMATS["csv"].media_type,
     "jsonl": "application/jsonl; charset=utf-8",
@@ -99,6 +99,9 @@ def _table(study: Study, rounds: list[Round], what: str) -> tuple[Sequence[str],
     if what == "answers":
         rows = chain.from_iterable(exports.answer_rows(round=round) for round in rounds)
         return exports.answer_header(study=study), rows
+    if what == "history":
+        rows = chain.from_iterable(exports.history_rows(round=round) for round in rounds)
+        return exports.history_header(study=study), rows
     return exports.ANNOTATOR_HEADER, chain.from_iterable(
         exports.annotator_rows(round=each) for each in rounds
     )

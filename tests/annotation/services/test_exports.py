@@ -206,3 +206,16 @@ def test_the_annotators_export_gives_progress_and_reasons():
     exclude_annotator(annotator=person, reason="Too fast", actor="test")
     people = [(row["status"], row["answered"], row["exclusion"]) for row in table(round, "annotators")]
     assert people == [("excluded", "2", "Too fast"), ("finished", "2", ""), ("finished", "2", "")]
+
+
+def test_the_history_holds_each_replaced_answer_and_no_current_one():
+    round = make.make_round()
+    annotator = make.finish(make.invite(round)[0])
+    for choices in (make.YES_NO, make.NO):
+        make.answer(annotator, choices, position=2)
+    found = table(round, "history")
+    word = annotator.assignments.get(position=2).item.word
+    assert [(row["word"], row["annotator"], row["distinct"]) for row in found] == [
+        (word, "a01", "yes"),
+        (word, "a01", "no"),
+    ]
