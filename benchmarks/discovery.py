@@ -40,7 +40,8 @@ def measure(corpora: list[Path], options: list[str], out: Path) -> list[float]:
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
                 used |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-            time.sleep(0.1)
+            # Finding the workers scans every process, so a shorter pause would slow what it measures.
+            time.sleep(0.5)
         if process.returncode:
             log.seek(0)
             sys.exit(log.read())

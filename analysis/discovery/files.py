@@ -182,8 +182,8 @@ def _hidden(name: str) -> bool:
 
 def _passages(name: str, stream: IO[bytes], skipped: Skipped) -> Iterator[Passage]:
     data = stream.read(PASSAGE_BYTES)
-    # UTF-16 holds zero bytes too, but is text: it goes on, to be refused by name.
-    if b"\0" in data[:4096] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    # Text may hold a stray zero byte. UTF-16 is full of them, but goes on, to be refused by name.
+    if data.count(0, 0, 4096) > 2 and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         skipped.add(name, "not text")
         return
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")(), translate=True)

@@ -61,8 +61,13 @@ def test_a_byte_order_mark_and_line_ends_change_nothing(tmp_path, content):
     assert read(tmp_path)[0][0].text == "One\ntwo\n"
 
 
+def test_a_stray_zero_byte_does_not_lose_a_file(tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"One\0two")
+    assert read(tmp_path)[0][0].text == "One two"
+
+
 def test_odd_files_are_left_out_and_named(tmp_path):
-    odd = {"cover.jpg": b"\xff\xd8\0", "paper.pdf": b"%PDF", "list.csv": b"a,b", "empty.txt": b" \n"}
+    odd = {"cover.jpg": b"\xff\xd8\0\0\0", "paper.pdf": b"%PDF", "list.csv": b"a,b", "empty.txt": b" \n"}
     for name, content in (odd | {"README.md": b"About", "a.txt": b"Text.", ".DS_Store": b"\0"}).items():
         (tmp_path / name).write_bytes(content)
     passages, notes = read(tmp_path)
