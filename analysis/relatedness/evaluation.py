@@ -199,7 +199,7 @@ def _add_curves(
                 GRIDS[method], low, high, color=series_style(0)["color"], alpha=0.12, linewidth=0
             )
             for index, (name, share) in enumerate(shares.items(), 1):
-                axes.axhline(100 * share, label=_label(name), **series_style(index) | {"marker": ""})
+                axes.axhline(100 * share, label=_label(name), **series_style(index)).set_marker("")
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
     description = (

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +41,12 @@ class Entry(NamedTuple):
     word: str
     senses: list[dict[str, str]]
     source: str
+
+
+def speller() -> Callable[[str], str]:
+    """A name that is typed in two ways is one name, spelled as it first came."""
+    first: dict[str, str] = {}
+    return cache(lambda name: first.setdefault(fold(name), parse_word(name)))
 
 
 def wordnet_entry(word: str) -> Entry:
@@ -95,9 +102,10 @@ def _read_nouns(table: Table, place: int | None, faults: Faults) -> Iterator[Ent
 
 def _read_glosses(path: Path, columns: Mapping[str, str] | None, faults: Faults) -> Iterator[Entry]:
     words: dict[str, Senses] = defaultdict(dict)
+    spell = speller()
     for line, row in read_rows(path, COLUMNS, faults, mapping=columns):
         try:
-            _add_sense(words[parse_word(row["word"])], line, row["sense"], row["gloss"])
+            _add_sense(words[spell(row["word"])], line, row["sense"], row["gloss"])
         except CellError as error:
             faults.add(path, line, str(error))
     for word, senses in words.items():

@@ -11,7 +11,7 @@ from analysis.formats.cells import MISSING, CellError, fold, parse_number, parse
 from analysis.formats.faults import Faults, FileError, quote
 from analysis.formats.tables import WORD, Column, Table, column_names, name_key, open_table
 from analysis.relatedness.gold import Votes
-from analysis.relatedness.inventory import Entry, wordnet_entry
+from analysis.relatedness.inventory import Entry, speller, wordnet_entry
 from analysis.relatedness.options import DONT_KNOW, RELATED, UNRELATED, NoPairs
 
 COLUMNS = [
@@ -44,7 +44,7 @@ def read_answers(path: Path, look_up: Callable[[str], Entry] | None = None) -> p
     """
     faults = Faults()
     table = open_table(path, column_names(COLUMNS), faults)
-    name_pair, spell = _pair_namer(look_up), _speller()
+    name_pair, spell = _pair_namer(look_up), speller()
     rows, seen = [], {}
     for line, row in _long_rows(table):
         try:
@@ -122,15 +122,9 @@ def _parse_judgment(text: str) -> str:
     raise CellError(f"{quote(text)} is not a judgment. Write related, unrelated or don't know.")
 
 
-def _speller() -> Callable[[str], str]:
-    """A name that is typed in two ways is one name, spelled as it first came."""
-    first: dict[str, str] = {}
-    return cache(lambda name: first.setdefault(fold(name), parse_word(name)))
-
-
 def _pair_namer(look_up: Callable[[str], Entry] | None) -> Callable[[str, str, str], tuple[str, str, str]]:
     entry_of = cache(look_up) if look_up else None
-    spell = _speller()
+    spell = speller()
 
     @cache
     def name_pair(word: str, one: str, other: str) -> tuple[str, str, str]:

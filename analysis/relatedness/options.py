@@ -10,7 +10,7 @@ THRESHOLDS = {"jcn": 0.09, "dist": 0.9}
 # The thresholds that tables and figures run through.
 GRIDS = {
     "jcn": (*(step / 200 for step in range(8, 21)), 0.11, 0.12, 0.14, 0.16, 0.2, 0.3, 0.5, 1.0),
-    "dist": tuple(step / 20 for step in range(-1, 20)),
+    "dist": (*(step / 20 for step in range(20)), 0.99),
 }
 ROW_FORMATS = ("json", "csv", "xlsx")
 

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.relatedness import resampling
-from analysis.relatedness.gold import Votes
+from analysis.relatedness.gold import PAIR, Votes
 from analysis.relatedness.options import DONT_KNOW, RELATED, UNRELATED
 from analysis.reports import cells
 from analysis.reports.document import Document, Figure, Row, Table, Text
 from analysis.reports.figures import series_style
 from analysis.statistics.agreement import coefficient
+from analysis.statistics.answers import statuses
 from analysis.statistics.estimates import Estimate
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ def relatedness_report(answers: pd.DataFrame, title: str = "Sense relatedness") 
         everyone = Votes.of(answers, with_excluded=True)
         _add_agreement(document, everyone, "agreement_with_excluded", "The same, with the excluded judges")
     _add_gold(document, votes)
+    if "ruling" in votes.selection.left_out:
+        _add_adjudicated(document, votes, answers[statuses(answers) == "ruling"])
     return document
 
 
@@ -204,6 +207,22 @@ def _add_gold(document: Document, votes: Votes) -> None:
     document.blocks.append(_gold_figure(counts[list(VERDICTS)]))
 
 
+def _add_adjudicated(document: Document, votes: Votes, rulings: pd.DataFrame) -> None:
+    ruled = rulings[rulings["judgment"] != DONT_KNOW][[*PAIR, "judgment"]].astype(str)
+    pairs = votes.pairs.merge(ruled, how="left")
+    verdicts = pairs["verdict"].mask(
+        (pairs["verdict"] == "tied") & pairs["judgment"].notna(), pairs["judgment"]
+    )
+    counts = [int((verdicts == verdict).sum()) for verdict in VERDICTS]
+    for verdict, count in zip(VERDICTS, counts, strict=True):
+        document.rows.append(
+            Row("gold_adjudicated", "all", "all", verdict, count / len(pairs), count, len(pairs))
+        )
+    header, body = ["Pairs", *VERDICTS.values()], [list(map(cells.count, [len(pairs), *counts]))]
+    note = "An adjudicator's ruling settles a tied pair here, and nowhere else."
+    document.blocks.append(Table("gold_adjudicated", "With ties adjudicated", header, body, 0, notes=[note]))
+
+
 def _gold_figure(counts: pd.DataFrame) -> Figure:
     totals = counts.sum(axis=1).nlargest(WORDS_IN_FIGURE)
     shares = (100 * counts.loc[totals.index].div(totals, axis=0)).sort_values(RELATED, kind="stable")
@@ -216,7 +235,7 @@ def _gold_figure(counts: pd.DataFrame) -> Figure:
             axes.barh(range(len(shares)), shares[verdict], left=starts[verdict], color=colour, label=label)
         axes.set_yticks(range(len(shares)), [f"{word[:30]} ({totals[word]})" for word in shares.index])
         axes.set(xlabel="Share of the word's pairs (%)", xlim=(0, 100), ylim=(-0.6, len(shares) - 0.4))
-        figure.legend(loc="outside upper center", ncols=len(VERDICTS))
+        figure.legend(loc="outside lower center", ncols=len(VERDICTS))
 
     which = (
         "each word" if len(counts) <= WORDS_IN_FIGURE else f"the {WORDS_IN_FIGURE} words with the most pairs"

@@ -49,7 +49,7 @@ def difference(first: np.ndarray, second: np.ndarray, totals: np.ndarray) -> tup
     estimate = _ratio(first - second, totals)._replace(count=None)
     if estimate.value is None or not estimate.se:
         return estimate, 1.0 if estimate.value == 0 and estimate.se == 0 else None
-    return estimate, Variance.on(estimate.se**2, np.count_nonzero(totals) - 1).p_value(estimate.value)
+    return estimate, Variance.on(estimate.se**2, int(np.count_nonzero(totals)) - 1).p_value(estimate.value)
 
 
 def _ratio(counts: ArrayLike, totals: ArrayLike) -> Estimate:

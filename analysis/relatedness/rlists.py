@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -76,15 +77,16 @@ class Relater:
 
     def neighbours(self, lemmas: Iterable[str]) -> Thesaurus:
         """The nearest neighbours of those lemmas that the thesaurus has, however it spells them."""
+        return {lemma: self._by_lemma[lemma][:NEIGHBOURS] for lemma in lemmas if lemma in self._by_lemma}
+
+    @cached_property
+    def _by_lemma(self) -> Thesaurus:
         if self.thesaurus is None:
             raise InputError(
-                "DIST needs each word's nearest neighbours: give --thesaurus FILE, or --text to build one."
+                "DIST needs each word's neighbours: give --thesaurus FILE, or --text to build one."
             )
         # "Chair" stands in for "chair" only where that is absent.
-        lists = {spelling(word): neighbours for word, neighbours in self.thesaurus.items()} | dict(
-            self.thesaurus
-        )
-        return {lemma: lists[lemma][:NEIGHBOURS] for lemma in lemmas if lemma in lists}
+        return {spelling(word): nearest for word, nearest in self.thesaurus.items()} | dict(self.thesaurus)
 
     def relate(self, lemmas: Sequence[str], method: str) -> list[RLists]:
         return self._jcn(lemmas) if method == "jcn" else self._dist(lemmas)
@@ -124,8 +126,8 @@ def rank_correlations(vectors: np.ndarray) -> np.ndarray:
     """
     # The values below one, less those above it, make twice its mean rank's distance from the middle.
     # Being whole numbers, they give exactly 1 for rows in the same order.
-    above = vectors[:, :, None] > vectors[:, None, :]
-    ranks = above.sum(axis=2) - above.sum(axis=1)
+    above, ones = (vectors[:, :, None] > vectors[:, None, :]).astype(float), np.ones(vectors.shape[1])
+    ranks = above @ ones - ones @ above
     products = ranks @ ranks.T
     with np.errstate(invalid="ignore"):
         return products / np.sqrt(np.outer(products.diagonal(), products.diagonal()))

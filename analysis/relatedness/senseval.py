@@ -71,7 +71,7 @@ def _noun_instances(path: Path) -> dict[str, list[set[str]]]:
         elif items[fields[0]].setdefault(fields[1], tags) != tags:
             faults.add(path, line, f"the instance {quote(fields[1])} is here twice, with different keys.")
     faults.check()
-    found = defaultdict(list)
+    found: dict[str, list[set[str]]] = defaultdict(list)
     for item, instances in items.items():
         # Senseval-2 names no part of speech, nor does the tag U: go by the word's other keys.
         parts = Counter(tag.partition("%")[2][0] for tags in instances.values() for tag in tags - TAGS)
@@ -82,7 +82,8 @@ def _noun_instances(path: Path) -> dict[str, list[set[str]]]:
 
 def read_sense_map(path: Path) -> dict[str, str]:
     """SEGR: each grouped sense's head. A line is `key`, or `key size head`; a head needs no line."""
-    faults, heads, keys = Faults(), {}, 0
+    faults, keys = Faults(), 0
+    heads: dict[str, str] = {}
     for line, text in read_lines(path):
         match FIELD.findall(text.lower()):
             case []:

@@ -111,6 +111,13 @@ class Nouns:
         """The lemma to look a word up under: itself if it is one, such as "glasses", or else its lemma."""
         return spelling(word) if word in self else self.lemmatise(word)
 
+    def entry_rows(self, words: list[str]) -> list[int | None]:
+        """The row of each word's `entry`. Nearly all are lemmas as they stand, which is the quick case."""
+        return [
+            self._rows.get(self.entry(word) or "") if row is None else row
+            for word, row in zip(words, map(self._rows.get, words), strict=True)
+        ]
+
     def _span(self, lemma: str) -> slice:
         row = self.row(lemma)
         return slice(0, 0) if row is None else slice(*self.lemma_synsets.starts[row : row + 2].tolist())

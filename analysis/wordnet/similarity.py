@@ -1,7 +1,7 @@
 """Lin's (1998) and Jiang and Conrath's (1997) similarity, for whole arrays of synsets."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from analysis.wordnet.nouns import Nouns
 
 Measure = Literal["lin", "jcn"]
-# Each word's neighbours with their scores, best first.
-Thesaurus = Mapping[str, Sequence[tuple[str, float]]]
+# Words with their scores, best first.
+Neighbours = Sequence[tuple[str, float]]
+Thesaurus = Mapping[str, Neighbours]
 
 # Stands for infinite content while we add and subtract, as in nltk, so that unseen synsets get its values.
 UNSEEN = 1e300
@@ -23,7 +24,7 @@ class Closeness(NamedTuple):
     """`scores[i, j]` is the best score of the word's sense i with any sense of neighbour j."""
 
     word: str
-    neighbours: list[tuple[str, float]]
+    neighbours: Neighbours
     scores: np.ndarray
 
 
@@ -66,25 +67,29 @@ class Similarity:
         A neighbour that is no lemma, such as a plural, has the senses of its lemma. One that is a form of
         the word itself is left out, as it is equally close to every sense.
         """
-        forms = {neighbour for neighbours in thesaurus.values() for neighbour, _ in neighbours}
-        rows = {form: self.nouns.row(lemma) for form in forms if (lemma := self.nouns.entry(form))}
-        usable = (
-            (word, known)
-            for word, neighbours in thesaurus.items()
-            if (own := self.nouns.row(word)) is not None
-            and (known := [pair for pair in neighbours if rows.get(pair[0], own) != own])
-        )
-        while batch := list(islice(usable, WORDS_AT_ONCE)):
-            senses = [self.nouns.synsets(word) for word, _ in batch]
-            columns = [np.array([rows[form] for form, _ in neighbours]) for _, neighbours in batch]
-            grids = list(zip(senses, columns, strict=True))
-            first = np.concatenate([np.repeat(synsets, len(row)) for synsets, row in grids])
-            lemmas = np.concatenate([np.tile(row, len(synsets)) for synsets, row in grids])
+        words = self._look_up(thesaurus)
+        while batch := list(islice(words, WORDS_AT_ONCE)):
+            # Every sense of each word, against every one of its neighbours.
+            first = np.concatenate([synsets.repeat(len(rows)) for _, _, synsets, rows in batch])
+            lemmas = np.concatenate([rows for _, _, synsets, rows in batch for _ in synsets])
             second, begins, lengths = self.nouns.lemma_synsets.take(lemmas)
-            best = np.maximum.reduceat(getattr(self, measure)(np.repeat(first, lengths), second), begins)
-            blocks = np.split(best, np.cumsum([len(synsets) * len(row) for synsets, row in grids]))
-            for (word, neighbours), block in zip(batch, blocks, strict=False):
-                yield Closeness(word, neighbours, block.reshape(-1, len(neighbours)))
+            best = np.maximum.reduceat(getattr(self, measure)(first.repeat(lengths), second), begins)
+            start = 0
+            for word, neighbours, synsets, rows in batch:
+                block = best[start : (start := start + len(synsets) * len(rows))]
+                yield Closeness(word, neighbours, block.reshape(len(synsets), len(rows)))
+
+    def _look_up(self, thesaurus: Thesaurus) -> Iterator[tuple[str, Neighbours, np.ndarray, np.ndarray]]:
+        """Each noun with its usable neighbours, its synsets, and those neighbours' rows among the lemmas."""
+        for word, neighbours in thesaurus.items():
+            if (own := self.nouns.row(word)) is None:
+                continue
+            rows = self.nouns.entry_rows([form for form, _ in neighbours])
+            if None in rows or own in rows:
+                usable = [row not in (None, own) for row in rows]
+                neighbours, rows = list(compress(neighbours, usable)), list(compress(rows, usable))
+            if rows:
+                yield word, neighbours, self.nouns.lemma_synsets.row(own), np.array(rows)
 
     def _contents(self, first: ArrayLike, second: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The content of each synset, and of their most informative common ancestor."""

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -164,7 +164,8 @@ def _store(
             "position": item.number,
         }
         pages.append(Assignment(**place, state=Assignment.State.ANSWERED, answer=answer))
-    for rows in (list(items.values()), list(people.values()), slots, pages):
+    tables: list[list[Any]] = [list(items.values()), list(people.values()), slots, pages]
+    for rows in tables:
         for start in range(0, len(rows), PAGES_AT_ONCE):
             type(rows[0]).objects.bulk_create(rows[start : start + PAGES_AT_ONCE])
             progress(f"Storing {rows[0]._meta.verbose_name_plural}", start, len(rows))

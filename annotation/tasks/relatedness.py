@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # Made-up ids: A to Z, then AA and on. They are dealt out after the shuffle.
 LABELS = [*ascii_uppercase, *map("".join, product(ascii_uppercase, repeat=2))]
+# A guess, for planning only.
+SECONDS_A_PAIR = 8
 
 
 def pair_name(one: str, other: str) -> str:
@@ -54,8 +56,8 @@ class SenseRelatedness(Task):
     }
     answer_columns = ("sense", "other_sense", "judgment")
     abstention = DONT_KNOW
-    # Sixteen pairs, the mean of Senseval-2's nouns, at eight seconds each.
-    seconds_per_item = 130
+    # Sixteen pairs are the mean of Senseval-2's nouns.
+    seconds_per_item = 16 * SECONDS_A_PAIR
 
     def read(
         self, *, paths: Sequence[Path], columns: Mapping[str, str] | None, progress: Progress
@@ -73,6 +75,9 @@ class SenseRelatedness(Task):
 
     def questions(self, shown: Json) -> list[Question]:
         return [Question(name, CHOICES) for name, _, _ in _pairs(shown["senses"])]
+
+    def seconds_for(self, shown: Json) -> float:
+        return SECONDS_A_PAIR * len(self.questions(shown))
 
     def rows(self, *, hidden: Json, answer: Answer) -> list[Json]:
         """A row for each pair, its senses in the dictionary's order. A skip or practice has one empty row."""

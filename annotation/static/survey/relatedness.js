@@ -6,10 +6,14 @@
   const counter = document.querySelector("[data-answered]");
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
 
+  // At the start too, since choices that were not yet saved have just been put back.
+  const count = () => (counter.textContent = pairs.length - pairs.filter(open).length);
+  count();
+
   document.addEventListener("change", (event) => {
+    count();
     const pair = event.target.closest(".pair");
     if (!pair) return;
-    counter.textContent = pairs.length - pairs.filter(open).length;
     // After a tap or a click, the next pair comes into view if it still needs an answer.
     const next = pairs[pairs.indexOf(pair) + 1];
     if (next && open(next) && !event.target.matches(":focus-visible")) {

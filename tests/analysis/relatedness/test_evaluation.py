@@ -19,9 +19,7 @@ from analysis.reports.writers import write_document
 
 LETTERS = dict(zip("ru?", CHOICES, strict=True))
 JUDGED = {"chair": ["rru", "uuu", "u?u"], "bar": ["rr?", "ru?", "uur"], "bank": ["???"], "bench": ["r??"]}
-NEIGHBOURS = [
-    (word, 0.1) for word in ["stool", "president", "table", "man", "device", "firm", "idea", "shore"]
-]
+NEIGHBOURS = [(word, 0.1) for word in ["stool", "president", "table", "man", "device", "firm", "shore"]]
 
 
 def answers_of(judged):

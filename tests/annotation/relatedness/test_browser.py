@@ -11,7 +11,8 @@ KEYS = {"r": "related", "u": "unrelated", "d": "dont_know", "1": "related", "2":
 # Neither the bar at the foot nor the count at the top may cover any of the pair that has the focus.
 IN_VIEW = """(pair) => {
   const box = pair.getBoundingClientRect();
-  return [box.top + 4, box.bottom - 4].every((y) => pair.contains(document.elementFromPoint(innerWidth / 2, y)));
+  const shows = (y) => pair.contains(document.elementFromPoint(innerWidth / 2, y));
+  return shows(box.top + 4) && shows(box.bottom - 4);
 }"""
 
 
@@ -33,8 +34,6 @@ def test_bar_by_keyboard_with_a_reload_half_way(page, live_server, person, asser
     page.keyboard.type("".join(keys[:51]) + "d")
     page.keyboard.press("Backspace")
     page.keyboard.press(keys[51])
-    expect(page.locator("[data-autosave]")).to_contain_text("saved")
-    page.wait_for_load_state("networkidle")
     page.reload()
     expect(page.locator(".tally")).to_contain_text("52 of 105 answered")
     expect(pairs.nth(52).locator("input").first).to_be_focused()
@@ -64,3 +63,20 @@ def test_on_a_phone_each_tap_brings_the_next_pair_into_view(browser, live_server
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         assert min(label.bounding_box()["height"] for label in pairs.first.locator("label").all()) >= 44
         assert_accessible(page)
+
+
+@pytest.mark.parametrize("person", ["glosses"], indirect=True)
+def test_choices_that_never_reached_the_server_outlive_the_tab(page, live_server, person):
+    address = f"{live_server.url}/a/{person.token}/1/"
+    page.goto(address)
+    expect(page.get_by_text("I don’t know this word")).to_be_visible()
+    page.context.set_offline(True)
+    page.keyboard.type("rud")
+    expect(page.locator("[data-autosave]")).to_contain_text("Not saved")
+    expect(page.get_by_text("I don’t know this word")).to_be_hidden()
+    page.goto("about:blank")
+    page.context.set_offline(False)
+    page.goto(address)
+    expect(page.locator(".tally")).to_contain_text("3 of 105 answered")
+    expect(page.locator("[data-autosave]")).to_contain_text("are saved")
+    assert len(person.assignments.get().draft["choices"]) == 3

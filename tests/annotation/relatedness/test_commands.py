@@ -25,7 +25,8 @@ bank,1,2,ann,unrelated
 SAME_AS_LONG = [
     "Our pilot\n\nLemma;Sense 1;Sense 2;Judge;Answer\nChair;2;1;ann;Yes\nchair;1;2;bo;R\nchair;3;1;Ann;no\n"
     "chairs;chair%1:03:01::;chair#n#3;bo;Don’t know\nbank;1.0;2.0;ann;0\nbank;2;1;ann;0\nbank;1;2;bo;\n",
-    "word\tsense1\tsense2\tgloss 1\tann\tbo\nchair\t1\t2\ta seat\t1\t1\nchair\t1\t3\ta seat\t0\t?\nbank\t1\t2\t\t0\t\n",
+    "word\tsense1\tsense2\tgloss 1\tann\tbo\nchair\t1\t2\ta seat\t1\t1\n"
+    "chair\t1\t3\ta seat\t0\t?\nbank\t1\t2\t\t0\t\n",
 ]
 
 
@@ -82,7 +83,7 @@ def test_a_list_of_nouns_takes_wordnets_senses(tiny_wordnet, tmp_path, text):
 
 
 def test_glosses_lose_their_numbering_and_keep_their_ids(tmp_path):
-    make_study(write(tmp_path, "Headword;ID;Definition\nSchloß;I;1. ein Palast\nSchloß;II;(2) an der Tür\n"))
+    make_study(write(tmp_path, "Headword;ID;Definition\nSchloß;I;1. ein Palast\nschloß ;II;(2) an der Tür\n"))
     assert pool() == {"Schloß": [{"id": "I", "gloss": "ein Palast"}, {"id": "II", "gloss": "an der Tür"}]}
 
 

@@ -172,3 +172,13 @@ def test_an_excluded_judge_is_replaced_and_shown_apart(client):
     rows = round_report(round=round).rows
     assert {row.method for row in rows if row.table == "judges"} == {"a02", "a03", "a04"}
     assert "agreement_with_excluded" in {row.table for row in rows}
+
+
+def test_a_ruling_settles_a_tie_beside_the_gold_standard(tmp_path):
+    round = make_round(write(tmp_path, "word,gloss\nbat,an animal\nbat,a club\n"))
+    for person, choice in zip(factories.invite(round), ["related", "unrelated", "dont_know"], strict=True):
+        factories.finish(person, lambda _, choice=choice: {"A-B": choice})
+    review.adjudicate_item(item=round.items.get(), choices={"A-B": "unrelated"}, actor="test")
+    counts = {(row.table, row.measure): row.count for row in round_report(round=round).rows}
+    assert counts["gold", "tied"] == counts["gold_adjudicated", "unrelated"] == 1
+    assert counts["gold_adjudicated", "tied"] == 0
