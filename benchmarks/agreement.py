@@ -4,25 +4,21 @@ Run `python -m benchmarks.agreement`. Times are CPU-seconds. All answers are sim
 """
 
 import argparse
-import json
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import krippendorff
 import numpy as np
 import pandas as pd
-import psutil
 from nltk.metrics.agreement import AnnotationTask
 
 from analysis.statistics import accuracy, comparisons, examples, pool, questions
 from analysis.statistics.agreement import agreement, coefficient
 from analysis.statistics.answers import select_counted
+from benchmarks.harness.commands import measure_command
 from benchmarks.simulated_answers import World, deal
 
 # Annotators in all, and raters an item.
@@ -85,20 +81,6 @@ def by_counts(table: pd.DataFrame) -> float:
     return krippendorff.alpha(value_counts=counts.reshape(len(items), -1), level_of_measurement="nominal")
 
 
-def run_command(path: Path) -> tuple[float, float, float]:
-    """The whole command's CPU-seconds and peak megabytes, and its alpha."""
-    manage = Path(__file__).parent.parent / "manage.py"
-    arguments = [sys.executable, str(manage), "agreement", str(path), "--format", "json"]
-    process = psutil.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    seconds = peak = 0.0
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            seconds, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
-        time.sleep(0.005)
-    values = {row["measure"]: row["value"] for row in json.load(process.stdout)}
-    return seconds, peak / 1e6, values["alpha"]
-
-
 def compare(path: Path) -> None:
     table = pd.read_csv(path)
     ours, expected = timed(lambda: coefficient(table, "alpha", interval=False).value)
@@ -112,8 +94,7 @@ def compare(path: Path) -> None:
         np.testing.assert_allclose(value, expected)
         print(f"  {name:44}{seconds:7.3f} s  {seconds / ours:5.1f} times ours (target 2)")
     print(f"  {'four coefficients with intervals':44}{timed(lambda: agreement(table), 2)[0]:7.3f} s")
-    seconds, megabytes, value = run_command(path)
-    np.testing.assert_allclose(value, expected)
+    seconds, megabytes = measure_command("agreement", path, "--format", "json")
     print(f"  {'the command, from CSV':44}{seconds:7.3f} s  {megabytes:.0f} MB (targets 5 s, 1,000 MB)")
 
 

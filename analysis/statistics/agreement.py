@@ -168,7 +168,7 @@ def _interval(fit: _Fit, variance: float, name: str, level: str) -> tuple[float,
     by_items = relative_variance(
         share,
         variance / span**2,
-        evidence=int(np.count_nonzero(np.bincount(ratings.item, ratings.opposed))),
+        evidence=_evidence(ratings, name == "fleiss" or (name == "alpha" and level == "nominal")),
         worst=len(sizes) * telling,
         best=int(sizes.sum()) * max(len(ratings.labels) - 1, 1),
     )
@@ -177,6 +177,18 @@ def _interval(fit: _Fit, variance: float, name: str, level: str) -> tuple[float,
         relative = relative.plus(_by_annotators(fit).times(1 / (span**2 * share * (1 - share))))
     low, high = wilson(share, relative)
     return min(floor + span * low, fit.value), min(max(floor + span * high, fit.value), 1.0)
+
+
+def _evidence(ratings: Ratings, needs_rare_agreement: bool) -> int:
+    """The number of items that a variance rests on, which are those with a disagreement.
+
+    Kappa's also needs items where two people agree on a label other than the commonest. Without them it
+    looks steady near zero, though a single such item would move it far.
+    """
+    kinds = [ratings.opposed > 0]
+    if needs_rare_agreement:
+        kinds.append((ratings.label != ratings.frequencies.argmax()) & (ratings.opposed < ratings.raters - 1))
+    return min(int(np.count_nonzero(np.bincount(ratings.item, rows))) for rows in kinds)
 
 
 def _by_annotators(fit: _Fit) -> Variance:

@@ -35,7 +35,7 @@ class Command(DocumentCommand):
             metavar="TEXT",
             help="a label that means no judgment, besides an empty cell and NA; may be repeated",
         )
-        self.add_document_arguments(parser)
+        self.add_document_arguments(parser, figures=False)
 
     def needs_database(self, options: dict[str, Any]) -> bool:
         return False

@@ -90,6 +90,10 @@ def test_near_unanimity_is_explained():
     assert agreement(judgments("YYN NNY " * 5)).notes == []
 
 
+def test_kappa_is_not_pinned_to_zero_by_a_few_lone_dissenters():
+    assert coefficient(judgments("YYY " * 51 + "YYN YNY NYY " * 3), "fleiss").high > 0.25
+
+
 def test_one_category_leaves_chance_corrected_agreement_undefined():
     result = agreement(judgments("YYY YY"))
     assert result.observed.value == 1
