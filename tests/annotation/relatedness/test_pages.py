@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import zipfile
 
 import pytest
@@ -9,6 +10,7 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
+from analysis.relatedness.sources import load_relater
 from annotation.services import accounts, thesauri, uploads
 from annotation.services.judgments import import_judgments
 from annotation.services.studies import delete_study
@@ -63,11 +65,14 @@ def test_a_study_of_glosses_fetches_no_wordnet_unasked(client, study, monkeypatc
     assert "Name a noun" in client.get("/studies/demo/senses/").text
 
 
-def test_an_uploaded_thesaurus_brings_dist_and_goes_with_its_study(client, study):
+def test_an_uploaded_thesaurus_brings_dist_and_goes_with_its_study(client, study, tmp_path):
     assert "no noun" in client.post(PAGE + "thesaurus/", {"file": upload("zzz\tyyy\t0.5\n")}).text
     told = client.post(PAGE + "thesaurus/", {"file": upload(THESAURUS)}, follow=True).text
     assert "Kept the neighbours of 1 noun" in told
-    assert related(client.get(PAGE, {"method": "dist", "threshold": 0.5})) == [["1", "2"]]
+    (expected,) = load_relater(write(tmp_path, THESAURUS)).relate(["chair"], "dist")
+    pairs = client.get(PAGE, {"method": "dist", "threshold": -2, "download": "word.json"}).getvalue()
+    assert [row["score"] for row in json.loads(pairs)] == [pair.score for pair in expected.pairs(-2)]
+    assert len(related(client.get(PAGE, {"method": "dist", "threshold": -2}))) == 3
     assert uploads.uploads_of(study=study) == []
     key = study.pk
     delete_study(study=study, actor="test")
@@ -75,6 +80,7 @@ def test_an_uploaded_thesaurus_brings_dist_and_goes_with_its_study(client, study
     assert not thesauri.has_thesaurus(study=study)
 
 
+@pytest.mark.slow
 def test_methods_and_disambiguation_are_shown_and_downloaded(client, study, tmp_path):
     assert "No gold standard yet" in client.get(PAGE + "gold/").text
     path = write(tmp_path, "word,sense,other_sense,ann\nchair,1,2,yes\nchair,1,3,no\n")
