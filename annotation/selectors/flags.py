@@ -56,8 +56,6 @@ def annotator_flags(*, round: Round, annotators: Sequence[int] | None = None) ->
 def _flag(
     person: int,
     own: list[tuple[int, Answer, float | None]],
-    # Most answers are alike, so each text is parsed once.
-    as_text, parse = Cast("answer", TextField()), cache(json.loads)
     votes: dict[int, list[tuple[int, Answer]]],
     accepted: dict[int, list[Answer]],
     abstention: str | None,
