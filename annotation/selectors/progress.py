@@ -125,10 +125,14 @@ def annotators_with_progress(*, round: Round) -> QuerySet[Any]:
     )
 
 
-def undecided_items(*, round: Round, after: int = 0) -> Iterator[tuple[Item, list[Answer]]]:
+def undecided_items(
+    *, round: Round, after: int = 0, until: int | None = None
+) -> Iterator[tuple[Item, list[Answer]]]:
     """Complete items with a tied question, and their votes, by number. Reads only as far as asked."""
     task = get_task(round.study.task)
     sample = round.items.filter(role=Item.Role.SAMPLE).order_by("number")
+    if until is not None:
+        sample = sample.filter(number__lte=until)
     while items := list(sample.filter(number__gt=after)[:200]):
         votes = defaultdict(list)
         for item_id, answer in (
