@@ -173,6 +173,7 @@ def test_only_the_identities_download_tells_who_people_are():
     round = make.make_round(per_method=1, quota=2)
     edit_round(round=round, actor="test", background=[{"question": "Job", "choices": []}])
     person, *_ = make.finish_round(round)
+    make.answer(person, make.YES_NO, position=1, comment="changed")
     secrets = {"name": "Secret Name", "email": "secret@example.org", "platform_id": "secret-id"}
     Annotator.objects.filter(pk=person.pk).update(
         **secrets, platform_details={"SESSION_ID": "secret-session"}, background={"Job": "secret job"}
