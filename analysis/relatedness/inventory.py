@@ -24,6 +24,7 @@ COLUMNS = [
 ]
 # The candidates export of a relatedness study.
 EXPORTED = [Column("method"), Column("word"), Column("senses")]
+GLOSS_LIKE = re.compile("gloss|definition|meaning", re.IGNORECASE)
 # "2. a long seat" would tell the judges which sense it is.
 NUMBERING = re.compile(r"^\(?\d{1,2}[a-z]?[.)]\s+")
 # Each sense's line and gloss, by its id.
@@ -88,10 +89,8 @@ def _read_nouns(table: Table, place: int | None, faults: Faults) -> Iterator[Ent
         rows = {tuple(map(table.clean, cells)) for _, cells in table.rows()}
         words = [table.clean(cells[place]) for _, cells in table.rows()]
         # Taking WordNet's senses in place of the file's own would be a survey of something else.
-        if len(rows) >= 2 * len(set(words)) and rows:
-            cause = (
-                "each word has several rows, as in a dictionary, but no column is named gloss. Rename one."
-            )
+        if len(rows) > len(set(words)) or any(map(GLOSS_LIKE.search, table.header)):
+            cause = "this looks like a dictionary, but no column is named gloss. Give each sense a row."
             raise FileError(table.path, table.header_line, cause)
     for word in filter(None, words):
         try:

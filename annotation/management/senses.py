@@ -45,17 +45,30 @@ class SensesCommand(DocumentCommand):
         return relater
 
 
-def add_gold_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--round", metavar="R", help="the study's finished or imported round, which gives RS")
-    parser.add_argument(
-        "--judgments", type=Path, metavar="FILE", help="take RS from this file; needs no study"
-    )
-    parser.add_argument("--sense-map", type=Path, metavar="FILE", help="Senseval's sense groups, for SEGR")
+class GoldCommand(SensesCommand):
+    """For a command that has an argument `study`."""
 
+    def add_gold_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--round", metavar="R", help="the study's finished or imported round, which gives RS"
+        )
+        parser.add_argument(
+            "--judgments", type=Path, metavar="FILE", help="take RS from this file; needs no study"
+        )
+        parser.add_argument(
+            "--sense-map", type=Path, metavar="FILE", help="Senseval's sense groups, for SEGR"
+        )
+        self.add_source_arguments(parser)
+        self.add_document_arguments(parser)
 
-def judged_of(options: dict[str, Any]) -> Round | Path | None:
-    if bool(options["study"]) != bool(options["round"]) or options["study"] and options["judgments"]:
-        raise InputError("For a gold standard, give a study together with --round, or else --judgments FILE.")
-    if options["study"]:
-        return get_round(study=get_study(name=options["study"]), name=options["round"])
-    return options["judgments"]
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return bool(options["study"])
+
+    def judged(self, options: dict[str, Any]) -> Round | Path | None:
+        if bool(options["study"]) != bool(options["round"]) or options["study"] and options["judgments"]:
+            raise InputError(
+                "For a gold standard, give a study together with --round, or else --judgments FILE."
+            )
+        if options["study"]:
+            return get_round(study=get_study(name=options["study"]), name=options["round"])
+        return options["judgments"]

@@ -2,25 +2,20 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.errors import InputError
-from annotation.management.senses import SensesCommand, add_gold_arguments, judged_of
+from annotation.management.senses import GoldCommand
 from annotation.services.senses import evaluate_methods
 
 
-class Command(SensesCommand):
+class Command(GoldCommand):
     help = "Score JCN, DIST and SEGR against the gold standard of a relatedness round."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", nargs="?", metavar="STUDY")
-        add_gold_arguments(parser)
-        self.add_source_arguments(parser)
-        self.add_document_arguments(parser)
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return bool(options["study"])
+        self.add_gold_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.document_format(options)
-        if not (judged := judged_of(options)):
+        if not (judged := self.judged(options)):
             raise InputError("Give STUDY --round R, or --judgments FILE.")
         document = evaluate_methods(
             judged=judged, relater=self.load_relater(options), sense_map=options["sense_map"]

@@ -3,11 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from analysis.relatedness.options import THRESHOLDS
-from annotation.management.senses import SensesCommand, add_gold_arguments, judged_of, threshold
+from annotation.management.senses import GoldCommand, threshold
 from annotation.services.senses import measure_disambiguation
 
 
-class Command(SensesCommand):
+class Command(GoldCommand):
     help = "Measure what coarser senses do for first-sense disambiguation, on a Senseval answer key."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -21,12 +21,7 @@ class Command(SensesCommand):
             told = f"the threshold of the {method.upper()} column; default: {default}"
             parser.add_argument(f"--{method}", type=threshold, default=default, metavar="T", help=told)
         parser.add_argument("--study", metavar="STUDY", help="with --round, adds RS and keeps to its nouns")
-        add_gold_arguments(parser)
-        self.add_source_arguments(parser)
-        self.add_document_arguments(parser)
-
-    def needs_database(self, options: dict[str, Any]) -> bool:
-        return bool(options["study"])
+        self.add_gold_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.document_format(options)
@@ -34,7 +29,7 @@ class Command(SensesCommand):
             key=options["key"],
             sense_map=options["sense_map"],
             semcor=options["semcor"],
-            judged=judged_of(options),
+            judged=self.judged(options),
             thresholds={method: options[method] for method in THRESHOLDS},
             relater=self.load_relater(options),
         )

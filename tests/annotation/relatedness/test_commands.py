@@ -101,6 +101,7 @@ def test_exported_candidates_come_back_the_same(tmp_path, format):
         ("word,gloss\nbat,an animal\n", "line 2: 'bat' has only one sense"),
         ("word,gloss\nbat,an animal\nbat,\n", "line 3, column gloss: it is empty"),
         ("word,id,gloss\nbat,1,an animal\nbat,1,a club\n", "line 3: .* same id '1' as the one on line 2"),
+        ("word,gloss 1,gloss 2\nbank,a seat,a lender\n", "no column is named gloss"),
         ("word,bedeutung\nbank,Sitz\nbank,Geldhaus\n", "no column is named gloss"),
         ("word,gloss\n" + "".join(f"bat,sense {n}\n" for n in range(41)), "limit of 40 senses"),
         ("word,gloss\nbat,a club\nbat," + "long " * 500, "limit of 2,000 characters"),
