@@ -89,7 +89,7 @@ def _discover(job: Job, progress: Progress) -> str:
         name or paths[0].name.partition(".")[0]
         for name, paths in zip(job.arguments["names"], sides, strict=True)
     )
-    return discover_into_study(
+    found = discover_into_study(
         study=job.study,
         a=a,
         b=b,
@@ -97,7 +97,8 @@ def _discover(job: Job, progress: Progress) -> str:
         actor=job.actor,
         progress=progress,
         **job.arguments["options"],
-    ).describe()
+    )
+    return "\n".join([found.imported.describe(), *found.notes])
 
 
 def _import_judgments(job: Job, progress: Progress) -> str:

@@ -3,6 +3,7 @@
 import math
 from datetime import datetime
 from smtplib import SMTPDataError, SMTPNotSupportedError, SMTPRecipientsRefused
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
@@ -14,14 +15,21 @@ from analysis.errors import InputError
 from analysis.progress import Progress, silent
 from analysis.reports.cells import plural
 from annotation.models import Annotator, Round
-from annotation.selectors.progress import annotators_with_progress
+from annotation.selectors.progress import annotators_with_progress, round_progress
 from annotation.services.audit import record_event
 from annotation.services.links import personal_url, working_links
-from annotation.tasks import get_task
+from sensesurvey.installation import public_url
+
+_THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 
 
 def is_configured() -> bool:
     return bool(settings.EMAIL_HOST)
+
+
+def links_are_local() -> bool:
+    """Whether links open on this computer only."""
+    return urlsplit(public_url("/")).hostname in _THIS_COMPUTER
 
 
 def recipients(*, round: Round, reminder: bool) -> QuerySet[Annotator]:
@@ -35,8 +43,12 @@ def recipients(*, round: Round, reminder: bool) -> QuerySet[Annotator]:
 def check_sendable(*, round: Round, reminder: bool) -> None:
     if not is_configured():
         raise InputError("No mail server is set up. Set SENSESURVEY_SMTP_URL, or send the links yourself.")
+    if links_are_local() and settings.EMAIL_HOST not in _THIS_COMPUTER:
+        raise InputError("No one else could open these links. Set SENSESURVEY_URL before you mail them.")
     if round.state != Round.State.OPEN:
         raise InputError(f"Round {round.name!r} is not open, so its links would not work. Open it first.")
+    if round_progress(round=round).finished:
+        raise InputError("Every item has its answers, so there is nothing left to ask of anyone.")
     if not recipients(round=round, reminder=reminder).exists():
         raise InputError(
             f"No one with an email address needs {'a reminder' if reminder else 'an invitation'}."
@@ -84,7 +96,7 @@ def send_links(
 
 
 def _compose(round: Round, person: Annotator, reminder: bool, note: str) -> EmailMessage:
-    seconds = round.items_per_annotator * get_task(round.study.task).seconds_per_item
+    seconds = round.items_per_annotator * round.design["seconds_per_item"]
     context = {
         "name": person.name,
         "reminder": reminder,

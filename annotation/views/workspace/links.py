@@ -2,7 +2,6 @@
 
 from io import BytesIO
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
@@ -27,7 +26,6 @@ from annotation.views.workspace.base import (
     show,
     study_page,
 )
-from sensesurvey.installation import public_url
 
 # More than anyone would paste into messages. The download holds all.
 _COPIED = 200
@@ -77,7 +75,7 @@ def _state(request: Request, round: Round) -> dict[str, Any]:
         "short": max(needed - unused.count(), 0),
         "open_url": links.open_url(round),
         "prolific_url": links.prolific_url(round),
-        "only_here": urlsplit(public_url("/")).hostname in ("127.0.0.1", "localhost", "::1"),
+        "only_here": mail.links_are_local(),
         "can_mail": mail.is_configured(),
     }
     if mail.is_configured():

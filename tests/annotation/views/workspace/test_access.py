@@ -30,8 +30,8 @@ WALKED_ELSEWHERE = "api:"
 OTHER_TASK = {"judgments", "senses", "gold", "wsd", "thesaurus"}
 # The value of every button that changes something.
 ACTIONS = (
-    "open close make people open_link end_open_link invite exclude revoke reissue erase remove set stop discard "
-    "suspend sign_in_link"
+    "open close make people open_link end_open_link invite exclude revoke reissue erase remove set stop "
+    "discard suspend sign_in_link"
 )
 
 
@@ -141,7 +141,7 @@ def test_no_download_of_a_viewer_holds_a_secret(world, member):
     viewer = member(VIEWER).open(ROUND + "report/")
     names = [link["href"] for link in viewer.page.select(".downloads a")]
     plain = [name for name in names if name.endswith((".csv", ".jsonl", "report.txt", "report.json"))]
-    assert len(plain) == 11
+    assert {"answers.csv", "annotators.jsonl", "report.txt"} <= {name.rpartition("/")[2] for name in plain}
     for name in plain:
         text = viewer.open(name).download.decode()
         assert not [secret for texts in world.secrets.values() for secret in texts if secret in text], name

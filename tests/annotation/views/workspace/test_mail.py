@@ -9,7 +9,7 @@ from aiosmtpd.controller import Controller
 from django.utils import timezone
 
 from annotation.models import Job
-from annotation.services import jobs, rounds
+from annotation.services import jobs, mail, rounds
 from benchmarks.harness.servers import LOOPBACK, free_port
 from tests import factories
 from tests.annotation.views.workspace.visitors import ROUND
@@ -105,6 +105,21 @@ def test_after_a_server_fails_only_the_rest_are_sent(links, inbox):
 def test_nothing_is_sent_for_a_closed_round(links, inbox, round):
     rounds.close_round(round=round, actor="test")
     assert "is not open" in links.press("Send 3 invitations").text
+    assert not Job.objects.exists()
+
+
+def test_no_one_is_reminded_of_a_finished_round(links, inbox, round):
+    links.press("Send 3 invitations").wait()
+    for person in factories.invite(round, extra=4):
+        factories.finish(person)
+    assert "nothing left to ask" in links.open(ROUND + "links/").press("Send 3 reminders").text
+
+
+def test_links_that_open_only_here_are_not_mailed_afar(links, settings, monkeypatch):
+    # The links name this computer, and the test's own mail server stands for one that is elsewhere.
+    settings.PUBLIC_URL = "http://localhost:8000"
+    monkeypatch.setattr(mail, "_THIS_COMPUTER", ["localhost"])
+    assert "No one else could open" in links.press("Send 3 invitations").text
     assert not Job.objects.exists()
 
 
