@@ -1,11 +1,13 @@
 """Our own method: a kind of use that one corpus has in excess, beyond what its halves show by chance."""
 
+from functools import partial
+
 import numpy as np
 
+from analysis.cache import Arrays, cached_arrays
 from analysis.discovery.evidence import View, unit, weigh_evidence
 from analysis.discovery.findings import Cluster, Finding
 from analysis.discovery.sides import Side, shared_words
-from analysis.discovery.storage import Arrays, cached_arrays
 from analysis.errors import InputError
 
 # The noise level is the evidence that this share of the words pass between halves of a corpus.
@@ -30,8 +32,9 @@ def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
             f"{here.name} is {here.corpus.kind} and {other.name} is {other.corpus.kind}. The method "
             "calibrated would take the difference in tagging for one of sense, so it needs both in one form."
         )
-    noise = max(noise_level(here), noise_level(other))
-    ours, theirs = _compare(here, other)
+    halves = _halves(here), _halves(other)
+    ours, theirs, *within = _compare([(here, other), *halves])
+    noise = max(_noise_level(*within[:2]), _noise_level(*within[2:]))
     spaces = (here, ours["embedding"]), (other, theirs["embedding"])
     findings, wanted = [], set(words)
     for place, row in enumerate(ours["rows"].tolist()):
@@ -60,36 +63,49 @@ def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
     return findings
 
 
-def noise_level(side: Side) -> float:
-    """The evidence that the same test finds between two random halves of one corpus, where none is due."""
+def _halves(side: Side) -> tuple[Side, Side]:
     halves = side.halves()
     if len(shared_words(*halves)) < LEAST_WORDS:
         raise TooSmall(
             f"{side.name} is too small for the method calibrated: its halves share fewer than {LEAST_WORDS} "
             f"nouns that are seen {side.settings.min_count} times. Give more text, or a lower --min-count."
         )
-    # Both directions list the shared nouns in alphabetical order.
-    evidence = np.maximum(*(found["evidence"] for found in _compare(*halves)))
+    return halves
+
+
+def _noise_level(first: Arrays, second: Arrays) -> float:
+    """The evidence that the test finds between halves, where none is due. Both list nouns in one order."""
+    evidence = np.maximum(first["evidence"], second["evidence"])
     return max(LEAST_NOISE, float(np.quantile(evidence, 1 - ALARM_RATE)))
 
 
-def _compare(a: Side, b: Side) -> list[Arrays]:
-    """The evidence in both directions, which is computed side by side, and once."""
-    pairs = (a, b), (b, a)
+def _compare(pairs: list[tuple[Side, Side]]) -> list[Arrays]:
+    """The evidence for each pair, in both directions. What is not cached is computed side by side."""
+    a, b = pairs[0]
+    directions = [direction for pair in pairs for direction in (pair, pair[::-1])]
     tail = f"{a.settings.min_count}-{a.settings.seed}.npz"
     paths = [
-        here.corpus.folder / f"evidence-{here.corpus.key}-{other.corpus.key}-{tail}" for here, other in pairs
+        here.corpus.folder / f"evidence-{here.corpus.key}-{other.corpus.key}-{tail}"
+        for here, other in directions
     ]
-    missing = (pair for pair, path in zip(pairs, paths, strict=True) if not path.exists())
-    results = a.workers.map(
-        weigh_evidence, (tuple(View(side.thesaurus, side.uses) for side in pair) for pair in missing)
-    )
+    missing = {path: pair for path, pair in zip(paths, directions, strict=True) if not path.exists()}
+    computed = a.workers.map(weigh_evidence, map(_views, missing.values()))
     found = []
-    for done, path in enumerate(paths):
-        a.progress(f"Comparing {a.name} and {b.name}", done, len(paths))
-        found.append(cached_arrays(path, lambda: next(results)))
-    a.progress(f"Comparing {a.name} and {b.name}", len(paths), len(paths))
+    for path, pair in zip(paths, directions, strict=True):
+        # Taken even if another run has saved it meanwhile, to stay in step. A damaged file is made again.
+        compute = partial(dict, next(computed)) if path in missing else partial(_weigh_here, pair)
+        found.append(cached_arrays(path, compute))
+        a.progress(f"Comparing {a.name} and {b.name}", len(found), len(paths))
     return found
+
+
+def _views(pair: tuple[Side, Side]) -> tuple[View, View]:
+    here, other = (View(side.thesaurus, side.uses) for side in pair)
+    return here, other
+
+
+def _weigh_here(pair: tuple[Side, Side]) -> Arrays:
+    return weigh_evidence(_views(pair))
 
 
 def _centre(cluster: Cluster, side: Side, embedding: np.ndarray) -> np.ndarray:

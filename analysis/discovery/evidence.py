@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from analysis.cache import Arrays
 from analysis.discovery.findings import CLUSTER_WORDS
-from analysis.discovery.storage import Arrays
 from analysis.discovery.thesaurus import Thesaurus, best_columns, positive_pmi, unit_rows, weigh
 from analysis.discovery.uses import Uses
 
@@ -47,11 +47,12 @@ def weigh_evidence(pair: tuple[View, View]) -> Arrays:
     in_here = np.array([here.thesaurus.rows.get(word, -1) for word in other.thesaurus.words], int)
     ours, theirs = _place_uses(here.uses, other.uses, counts, in_here, embedding)
     groups = _group_centres(ours, theirs, here.thesaurus)
+    squares = np.einsum("ij,ij->i", groups, groups)
     other_rows = np.flatnonzero(in_here >= 0)
     rows = in_here[other_rows]
     evidence, shares, excess = np.zeros(len(rows)), np.zeros(len(rows)), {}
     for place, (row, other_row) in enumerate(zip(rows.tolist(), other_rows.tolist(), strict=True)):
-        evidence[place], beyond = _test(ours.sample(row), theirs.sample(other_row), groups)
+        evidence[place], beyond = _test(ours.sample(row), theirs.sample(other_row), groups, squares)
         if evidence[place] >= LEAST_EVIDENCE and beyond.any():
             shares[place] = beyond.mean()
             excess[place] = here.uses.starts[row] + np.flatnonzero(beyond)
@@ -188,11 +189,13 @@ def _group_centres(ours: _Placed, theirs: _Placed, thesaurus: Thesaurus) -> np.n
     return (groups / sizes).astype(np.float32) @ ours.whitening
 
 
-def _test(ours: _Sample, theirs: _Sample, groups: np.ndarray) -> tuple[float, np.ndarray]:
+def _test(
+    ours: _Sample, theirs: _Sample, groups: np.ndarray, squares: np.ndarray
+) -> tuple[float, np.ndarray]:
     """The best z score towards any group, and which of our uses lie beyond most of theirs that way."""
     means = ours.mean(ours.vectors), theirs.mean(theirs.vectors)
     shift, middle = means[0] - means[1], (means[0] + means[1]) / 2
-    distances = np.einsum("ij,ij->i", groups, groups) - 2 * groups @ middle + middle @ middle
+    distances = squares - 2 * (groups @ middle) + middle @ middle
     promise = (groups @ shift - middle @ shift) / np.sqrt(distances.clip(1e-9))
     tested = min(TESTED_GROUPS, len(groups))
     directions = groups[np.argpartition(-promise, tested - 1)[:tested]] - middle

@@ -16,16 +16,18 @@ def find_examples(side: Side, findings: list[Finding]) -> list[list[str]]:
     """For each finding, the uses whose contexts are most like those of its cluster's words."""
     uses, rows = side.uses, side.thesaurus.rows
     weights = positive_pmi(uses.counts())
+    # One buffer for all, as making one as long as the contexts would be most of the work.
+    typical = np.zeros(weights.shape[1], np.float32)
     chosen = []
     for finding in findings:
         if finding.sentences:
             chosen.append(list(finding.sentences))
             continue
         own = uses.of(rows[finding.word])
-        contexts = uses.contexts[own]
         cluster = weights[[rows[word] for word in finding.cluster.words]]
-        typical = np.bincount(cluster.indices, cluster.data, weights.shape[1])
-        fit = contexts @ typical
+        np.add.at(typical, cluster.indices, cluster.data)
+        fit = uses.contexts[own] @ typical
+        typical[cluster.indices] = 0
         chosen.append(best_sentences(fit, uses.sentences[own], uses.lengths[own], uses.documents[own]))
     texts = read_sentences(side.corpus, (number for numbers in chosen for number in numbers))
     return [list(dict.fromkeys(texts[number] for number in numbers)) for numbers in chosen]

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.cache import pack_lines, unpack_lines
+
 
 class Tag(IntEnum):
     """The word classes that contexts tell apart."""
@@ -101,15 +103,6 @@ class Shard:
             texts = unpack_lines(stored["sentences"]) if sentences else []
             arrays = {name: stored[name] for name in stored if name not in ("words", "sentences")}
             return cls(words=unpack_lines(stored["words"]), sentences=texts, **arrays)
-
-
-def pack_lines(lines: list[str]) -> np.ndarray:
-    """As bytes, since numpy would pad every string to the longest, or pickle them."""
-    return np.frombuffer("\n".join([*lines, ""]).encode(), np.uint8)
-
-
-def unpack_lines(packed: np.ndarray) -> list[str]:
-    return packed.tobytes().decode().split("\n")[:-1]
 
 
 def number_words(words: list[str]) -> tuple[list[str], np.ndarray]:

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from analysis.cache import Arrays, cached_arrays, pack_lines, unpack_lines
 from analysis.discovery.contexts import CONTEXT_COLUMNS, find_contexts, find_nouns
 from analysis.discovery.corpus import Corpus, load_corpus
 from analysis.discovery.options import MIN_COUNT
-from analysis.discovery.shards import Shard, pack_lines, unpack_lines
-from analysis.discovery.storage import Arrays, cached_arrays
+from analysis.discovery.shards import Shard
 from analysis.discovery.workers import HERE, Workers, start_workers
 from analysis.progress import Progress, silent
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from analysis.cache import Arrays, cached_arrays
 from analysis.discovery.contexts import find_contexts, find_nouns, mix_hashes
 from analysis.discovery.corpus import Corpus
 from analysis.discovery.shards import Shard
-from analysis.discovery.storage import Arrays, cached_arrays
 from analysis.discovery.thesaurus import Thesaurus
 
 USES_PER_NOUN = 1000

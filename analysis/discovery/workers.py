@@ -1,5 +1,6 @@
 """Where the heavy work runs: in this process, on the local cores, or on a Dask cluster."""
 
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -76,6 +77,8 @@ def _start_local(jobs: int | None) -> Iterator[Workers]:
     if count == 1:
         yield HERE
         return
+    # loky replaces a worker whose memory has grown. No task is lost, so its warning would only alarm.
+    warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some jobs")
     pool = loky.ProcessPoolExecutor(count, env=ONE_THREAD, timeout=IDLE_SECONDS)
     try:
         yield Workers(pool.submit, count)

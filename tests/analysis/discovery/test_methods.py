@@ -118,13 +118,15 @@ def test_calibrated_takes_one_documents_habit_for_noise(invented, tmp_path):
 
 
 def test_false_alarms_of_calibrated_come_from_halves_calibrated_in_their_own_halves(invented, monkeypatch):
-    measured, noise_level = [], calibrated.noise_level
-    monkeypatch.setattr(
-        calibrated, "noise_level", lambda side: measured.append(side.name) or noise_level(side)
-    )
+    compared, compare = [], calibrated._compare
+    monkeypatch.setattr(calibrated, "_compare", lambda pairs: compared.append(pairs) or compare(pairs))
     alarms = measure_false_alarms("calibrated", side_of(invented / "rivers"))
     assert (alarms.rate, alarms.flagged, alarms.words) == (0, 0, 61)
-    assert set(measured) == {"rivers/1", "rivers/2"}
+    assert [(a.name, b.name) for a, b in compared[0]] == [
+        ("rivers/1", "rivers/2"),
+        ("rivers/1/1", "rivers/1/2"),
+        ("rivers/2/1", "rivers/2/2"),
+    ]
 
 
 def test_a_rate_that_cannot_be_measured_is_null_with_its_reason(invented):
