@@ -167,8 +167,12 @@ def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
     if grid.separator == ",":
         # These are rows of another separator, whose lists of words happen to hold our names.
         known = [0 if re.search(r"\S[\t;]", "".join(row)) else n for n, row in zip(known, rows, strict=True)]
-    if max(known) >= 2:
-        return max(known), known.index(max(known))
+    best = known.index(max(known))
+    # One known name may be data, unless there is nothing above it but a title and an empty row.
+    titled = best > 0 and grid.sample[best][0] > grid.sample[best - 1][0] + 1
+    titled = titled and all(" " in row[0].strip() and is_blank(row[1:]) for row in rows[:best])
+    if known[best] >= 2 or titled:
+        return known[best], best
     # Titles and notes fill fewer cells than the table does, while a header fills all but an index's.
     filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
     usual = sorted(filled)[len(filled) * 3 // 4]

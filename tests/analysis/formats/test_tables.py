@@ -168,6 +168,7 @@ def test_twenty_faults_are_shown_and_the_rest_counted(save):
         "chair\nword\nice cream\nchair\n",
         "Noun\nchair\n\nword\nice  cream",
         "word\nchair\nword\nice cream\n",
+        "My nouns\n\nword\nchair\nword\nice cream\n",
         "chair, word, ice cream\n",
         "count;lemma\n1;chair\n2;word\n3;ice cream\n",
     ],
