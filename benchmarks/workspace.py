@@ -23,6 +23,9 @@ def pages(round):
     item, person = round.items.last(), round.annotators.first()
     return {
         "studies": "/",
+        "new study": "/new/",
+        "account": "/account/",
+        "accounts": "/accounts/",
         "overview": study,
         "pool": f"{study}pool/",
         "pool, filtered and sorted": f"{study}pool/?word=a&method=mccarthy&where=nps>0.1&order=-nps",
@@ -38,6 +41,10 @@ def pages(round):
         "draft's summary": f"{study}rounds/draft/",
         "progress": own,
         "set-up": f"{own}setup/",
+        "set-up, wording": f"{own}setup/wording/",
+        "set-up, example": f"{own}setup/examples/1/",
+        "set-up, taking part": f"{own}setup/taking-part/",
+        "set-up, rules": f"{own}setup/rules/",
         "preview": f"{own}preview/1/",
         "links": f"{own}links/",
         "people": f"{own}people/",
@@ -45,6 +52,7 @@ def pages(round):
         "people, not started": f"{own}people/?show=invited",
         "people, stalled": f"{own}people/?show=stalled",
         "person": f"{own}people/{person.pk}/",
+        "erase": f"{own}people/{person.pk}/erase/",
         "items": f"{own}items/",
         "items, last page": f"{own}items/?page=999999",
         "item": f"{own}items/{item.number}/",

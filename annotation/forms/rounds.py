@@ -156,7 +156,8 @@ class TakingPartForm(forms.Form):
                 label=f"Choices for {n}", max_length=3000, required=False
             )
         for n, entry in enumerate(round.background, start=1):
-            self.initial |= {f"question_{n}": entry["question"], f"choices_{n}": "; ".join(entry["choices"])}
+            self.initial[f"question_{n}"] = entry["question"]
+            self.initial[f"choices_{n}"] = "; ".join(entry["choices"])
 
     def question_rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
         return [(self[f"question_{n}"], self[f"choices_{n}"]) for n in self.numbers]

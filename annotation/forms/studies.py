@@ -42,7 +42,7 @@ class StudyForm(forms.Form):
         initial="clusters",
         widget=forms.RadioSelect,
     )
-    files = FilesField(
+    uploads = FilesField(
         label="Files",
         required=False,
         help_text="Or leave this empty, and then type in words or discover senses in two corpora.",
@@ -50,14 +50,14 @@ class StudyForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(label="Files", required=False, help_text="Plain or gzipped. You can choose several.")
+    uploads = FilesField(label="Files", required=False, help_text="Plain or gzipped. You can choose several.")
     words = TextField("Or type nouns, one a line", rows=6, max_length=1_000_000, required=False)
 
     def __init__(self, data: Any, files: Any, *, takes_words: bool) -> None:
         super().__init__(data, files)
         if not takes_words:
             del self.fields["words"]
-            self.fields["files"].required = True
+            self.fields["uploads"].required = True
 
     def clean(self) -> None:
         if not self.errors and not self.uploaded():
@@ -65,7 +65,7 @@ class UploadForm(forms.Form):
 
     def uploaded(self) -> list[File]:
         words = self.cleaned_data.get("words")
-        return self.cleaned_data["files"] + (
+        return self.cleaned_data["uploads"] + (
             [ContentFile(words.encode(), "typed words.txt")] if words else []
         )
 

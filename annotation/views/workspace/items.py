@@ -29,6 +29,8 @@ from annotation.views.workspace.base import (
 )
 
 _SPELT_OUT = 3
+# How far one page looks for a tie, so that a large round with none is not read whole.
+_ITEMS_AHEAD = 1000
 
 
 def _describe(round: Round, item: Item, answer: Answer) -> str:
@@ -94,12 +96,14 @@ def adjudicate(request: Request, round: Round) -> HttpResponse:
         messages.success(request, f"The ruling on “{item.word}” is taken back.")
         return go("adjudicate", round)
     after = number(request.GET.get("after"))
+    until, votes = after + _ITEMS_AHEAD, list[Any]()
     if item:
         votes = list(counted_answers(round=round).filter(item=item).values_list("answer", flat=True))
     else:
-        waiting = (pair for pair in undecided_items(round=round, after=after) if pair[0].ruling is None)
-        item, votes = next(waiting, (None, []))
-    context: dict[str, Any] = {"skipped": bool(after)}
+        tied = undecided_items(round=round, after=after, until=until)
+        item, votes = next((pair for pair in tied if pair[0].ruling is None), (None, []))
+    more = round.items.filter(role=Item.Role.SAMPLE, number__gt=until).exists()
+    context: dict[str, Any] = {"skipped": bool(after), "further": more and until}
     if item:
         questions = task.questions(item.shown)
         form = RulingForm(

@@ -41,7 +41,7 @@ def report(request: Request, round: Round) -> HttpResponse:
     document, current = page_report(round=round)
     folder = reverse("workspace:download", args=[round.study.name, round.name, "x"]).removesuffix("x")
     offers: dict[str, Any] = defaultdict(list)
-    data = defaultdict(list)
+    data: dict[str, Any] = defaultdict(list)
     for offer in downloads.list_downloads(document=document):
         (data[offer.title] if offer.group == "data" else offers[offer.block]).append(offer)
     blocks = [

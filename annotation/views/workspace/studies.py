@@ -49,7 +49,7 @@ def new_study(request: Request) -> HttpResponse:
         with mistakes(form):
             typed = form.cleaned_data
             study = members.create_own_study(user=request.user, name=typed["name"], task=typed["task"])
-            return take_upload(study, typed["files"]) if typed["files"] else go("study", study)
+            return take_upload(study, typed["uploads"]) if typed["uploads"] else go("study", study)
     return show(request, "workspace/studies/new.html", {"form": form})
 
 

@@ -1,7 +1,7 @@
 """The workspace's addresses. Each needs a rule in tests/annotation/views/workspace/test_access.py."""
 
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.views.workspace import (
     accounts,
@@ -43,7 +43,7 @@ _ROUND = [
     path("report/", reports.report, name="report"),
     path("downloads/<str:name>", reports.download, name="download"),
 ]
-_STUDY = [
+_STUDY: list[URLPattern | URLResolver] = [
     path("", studies.study_overview, name="study"),
     path("pool/", pool.browse, name="pool"),
     path("pool/<int:key>/", pool.candidate_page, name="candidate"),

@@ -27,11 +27,11 @@ def kept(settings):
 
 
 def upload(visitor, *files):
-    return visitor.open(STUDY + "upload/").press("Upload and preview", files=list(files))
+    return visitor.open(STUDY + "upload/").press("Upload and preview", uploads=list(files))
 
 
 def test_columns_are_guessed_then_matched_by_hand(owner, settings):
-    owner.open("/").press("Make the study", name="Études 1", files=file("mine.csv", TABLE))
+    owner.open("/").press("Make the study", name="Études 1", uploads=file("mine.csv", TABLE))
     assert "Choose the column for: corpus, cluster" in owner.text
     assert owner.find(".sample td")[:3] == ["m", "news", "null"]
     assert "Choose the column that holds it" in owner.press("Import the file").text
@@ -150,7 +150,7 @@ def test_discovery_from_two_uploads_fills_the_pool(owner):
 
 
 def test_a_relatedness_study_from_glosses_takes_judgments_from_elsewhere(owner):
-    owner.open("/").press("Make the study", name="study", task="relatedness", files=file("g.csv", GLOSSES))
+    owner.open("/").press("Make the study", name="study", task="relatedness", uploads=file("g.csv", GLOSSES))
     assert "Added 1 candidate" in owner.press("Import the file", word="Term", gloss="Text").wait().text
     assert "a lender of money" in owner.follow("Browse the pool").follow("bank").text
 

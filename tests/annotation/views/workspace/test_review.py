@@ -11,8 +11,10 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotation.models import Annotator, Assignment
+from annotation.services.imports import import_files
 from annotation.services.links import invite_annotators
 from annotation.services.simulation import simulate_round
+from annotation.views.workspace import items
 from tests import factories
 from tests.annotation.views.workspace.visitors import ROUND, STUDY
 from tests.factories import NO, YES_NO, YES_YES
@@ -86,6 +88,30 @@ def test_adjudication_is_blind_and_leaves_the_votes_alone(
     assert list(round.items.order_by("number").values_list("ruling", flat=True)) == [YES_NO, None]
     assert list(Assignment.objects.values_list("answer", flat=True)) == votes
     assert first.word in owner.press("Take back").find("h1")[0]
+
+
+def test_a_large_round_is_searched_for_ties_a_stretch_at_a_time(owner, round, monkeypatch):
+    monkeypatch.setattr(items, "_ITEMS_AHEAD", 4)
+    for person in factories.invite(round):
+        factories.finish(person)
+    for given, answer in zip(round.assignments.filter(item__number=6), (YES_NO, NO), strict=False):
+        round.assignments.filter(pk=given.pk).update(answer=answer)
+    assert "No further tie up to item 4" in owner.open(ROUND + "adjudicate/").text
+    assert round.items.get(number=6).word in owner.follow("Look further").find("h1")[0]
+
+
+def test_of_many_pairs_only_the_tied_need_a_ruling(owner, tmp_path):
+    (path := tmp_path / "glosses.csv").write_text(
+        "word,gloss\n" + "".join(f"bank,sense {n}\n" for n in "wxyz")
+    )
+    study = import_files(study_name="study", paths=[path], task="relatedness", actor="test").study
+    round = factories.make_round(study, per_method=1, quota=1)
+    settled = dict.fromkeys(["A-C", "A-D", "B-C", "B-D", "C-D"], "related")
+    for person, choice in zip(factories.invite(round), ("related", "unrelated", "dont_know"), strict=True):
+        factories.answer(factories.start(person), settled | {"A-B": choice})
+    assert owner.open(ROUND + "adjudicate/").find("form > .columns legend") == ["A and B"]
+    owner.press("Store the ruling", **{"A-B": "unrelated"})
+    assert round.items.get().ruling == settled | {"A-B": "unrelated"}
 
 
 def test_identities_come_in_a_logged_download_of_their_own(owner, round):
