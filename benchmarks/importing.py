@@ -6,22 +6,19 @@ An installation's very first command also makes its database.
 
 import argparse
 import gzip
+import os
 import random
 import shutil
-import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 from analysis.formats.candidates import read_candidates
 from analysis.formats.judgments import read_judgments
 from analysis.formats.writers import write_candidates
 from benchmarks.agreement import write_judgments
 from benchmarks.harness import pools
-from benchmarks.harness.servers import Site
+from benchmarks.harness.commands import measure_command
 
 SAMPLE = Path(__file__).parent.parent.resolve() / "fixtures" / "candidates.jsonl"
 TARGET = "target for 100,000: 4.5 CPU-s and 300 MB"
@@ -53,17 +50,9 @@ def make_files(folder, count):
         yield source.with_suffix(f".{format}")
 
 
-def time_import(site, path):
-    """CPU-seconds and peak megabytes."""
-    process = site.begin("import", "study", path)
-    seconds = peak = 0
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            seconds, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
-        time.sleep(0.01)
-    if process.returncode:
-        sys.exit(process.stderr.read())
-    return f"{seconds:5.2f} CPU-s {peak / 1e6:5.0f} MB"
+def time_import(label, path):
+    seconds, megabytes = measure_command("import", "study", path)
+    print(f"{label:30}{seconds:6.2f} CPU-s {megabytes:5.0f} MB", flush=True)
 
 
 def main():
@@ -74,19 +63,16 @@ def main():
     print(f"{options.candidates:,} candidates of 20 words and five clusters of 15 ({TARGET})")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for path in make_files(folder, options.candidates):
-            site = Site(folder / "site")
-            if path.name == "words.jsonl":
-                print(f"{'as the very first command':29}: {time_import(site, path)}", flush=True)
-                shutil.rmtree(site.data)
-            site.run("import", "sample", SAMPLE)
-            print(
-                f"{path.name:16} {path.stat().st_size / 1e6:4.0f} MB file: {time_import(site, path)}",
-                flush=True,
-            )
-            if path.name == "words.jsonl":
-                print(f"{'the same file again':29}: {time_import(site, path)}")
-            shutil.rmtree(site.folder)
+        # Never the user's own installation.
+        os.environ.pop("DATABASE_URL", None)
+        os.environ["SENSESURVEY_DATA"] = str(folder / "data")
+        for number, path in enumerate(make_files(folder, options.candidates)):
+            if not number:
+                time_import(f"{path.name}, first command", path)
+                time_import(f"{path.name}, a second time", path)
+            shutil.rmtree(folder / "data")
+            measure_command("import", "sample", SAMPLE)
+            time_import(f"{path.name}, {path.stat().st_size / 1e6:.0f} MB", path)
         write_judgments(folder / "judgments.csv", options.judgments, annotators=200, k=5)
         start = time.process_time()
         rows = len(read_judgments(folder / "judgments.csv").frame)
