@@ -2,11 +2,11 @@
 
 import json
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -20,10 +20,11 @@ from analysis.reports.cells import plural
 from annotation.models import Annotator, Assignment, Item, Round, Slot, Study
 from annotation.selectors.exports import candidate_records
 from annotation.services.audit import record_event
+from annotation.services.insertion import insert_rows
 from annotation.services.rounds import delete_round
 from annotation.services.studies import clean_name, create_study
 from annotation.tasks import get_task
-from annotation.tasks.base import Answer, Display
+from annotation.tasks.base import Display
 from annotation.tasks.relatedness import SenseRelatedness, pair_name
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from analysis.relatedness.inventory import Entry
 
 # One transaction's share. On SQLite everyone else waits for it.
-PAGES_AT_ONCE = 300
+PAGES_AT_ONCE = 2000
 
 
 class ImportedJudgments(NamedTuple):
@@ -138,34 +139,40 @@ def _store(
     round: Round, entries: list["Entry"], judges: list[str], table: "pd.DataFrame", progress: Progress
 ) -> None:
     task, rng, now = get_task(round.study.task), random.Random(round.seed), timezone.now()
-    items, labels = {}, {}
-    for number, (word, senses, source) in enumerate(entries, 1):
-        shown, hidden = task.freeze(word=word, content={"senses": senses}, display=Display(), rng=rng)
-        items[word] = Item(round=round, number=number, method=source, word=word, shown=shown, hidden=hidden)
-        labels[word] = {sense["id"]: sense["label"] for sense in hidden["senses"]}
-    people = {judge: Annotator(round=round, pseudonym=judge, started_at=now) for judge in judges}
-    answers: dict[tuple[str, str], Answer] = defaultdict(dict)
-    for word, judge, one, other, choice in table[
-        ["word", "annotator", "sense", "other_sense", "judgment"]
-    ].values:
-        answers[word, judge][pair_name(labels[word][one], labels[word][other])] = choice
+    people = [Annotator(round=round, pseudonym=judge, started_at=now) for judge in judges]
+    keys = {person.pseudonym: person.pk for person in Annotator.objects.bulk_create(people, PAGES_AT_ONCE)}
+    given: dict[str, dict[str, list[list[str]]]] = defaultdict(lambda: defaultdict(list))
+    for word, judge, *judgment in table[["word", "annotator", "sense", "other_sense", "judgment"]].to_numpy():
+        given[word][judge].append(judgment)
+    step = max(1, PAGES_AT_ONCE // max(map(len, given.values())))
+    for start in range(0, len(entries), step):
+        items = []
+        for number, (word, senses, source) in enumerate(entries[start : start + step], start + 1):
+            shown, hidden = task.freeze(word=word, content={"senses": senses}, display=Display(), rng=rng)
+            items.append(
+                Item(round=round, number=number, method=source, word=word, shown=shown, hidden=hidden)
+            )
+        pages = [
+            (item, index, keys[judge], _answer(item, judgments))
+            for item in Item.objects.bulk_create(items)
+            for index, (judge, judgments) in enumerate(given[item.word].items())
+        ]
+        _store_pages(round, pages)
+        progress("Storing words", start + len(items), len(entries))
 
-    slots, pages = [], []
-    filled: Counter[str] = Counter()
-    for (word, judge), answer in answers.items():
-        item = items[word]
-        slots.append(Slot(round=round, item=item, index=filled[word]))
-        filled[word] += 1
-        place = {
-            "round": round,
-            "annotator": people[judge],
-            "item": item,
-            "slot": slots[-1],
-            "position": item.number,
-        }
-        pages.append(Assignment(**place, state=Assignment.State.ANSWERED, answer=answer))
-    tables: list[list[Any]] = [list(items.values()), list(people.values()), slots, pages]
-    for rows in tables:
-        for start in range(0, len(rows), PAGES_AT_ONCE):
-            type(rows[0]).objects.bulk_create(rows[start : start + PAGES_AT_ONCE])
-            progress(f"Storing {rows[0]._meta.verbose_name_plural}", start, len(rows))
+
+def _answer(item: Item, judgments: list[list[str]]) -> str:
+    labels = {sense["id"]: sense["label"] for sense in item.hidden["senses"]}
+    return json.dumps({pair_name(labels[one], labels[other]): choice for one, other, choice in judgments})
+
+
+def _store_pages(round: Round, pages: list[tuple[Item, int, int, str]]) -> None:
+    """Each page is an item, the index of its slot, its judge's key and their answer."""
+    insert_rows(
+        Slot, ["item_id", "index"], [(item.pk, index) for item, index, _, _ in pages], round_id=round.pk
+    )
+    stored = Slot.objects.filter(item__in={item.pk for item, *_ in pages}).values_list("item", "index", "pk")
+    slots = {(item, index): key for item, index, key in stored}
+    rows = [(item.pk, slots[item.pk, index], item.number, *own) for item, index, *own in pages]
+    columns = ["item_id", "slot_id", "position", "annotator_id", "answer"]
+    insert_rows(Assignment, columns, rows, round_id=round.pk, state=Assignment.State.ANSWERED.value)
