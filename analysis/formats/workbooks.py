@@ -76,7 +76,8 @@ def sheet_rows(sheet: CalamineSheet, progress: Progress) -> Iterator[tuple[int, 
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
         merges[top].append((column - left, bottom))
     spanning: dict[int, tuple[str, int]] = {}
-    for index, row in enumerate(sheet.iter_rows(preserve_errors=True, empty_as_none=False)):
+    rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+    for index, row in enumerate(rows):
         if index % 5000 == 0:
             progress(f"Reading sheet {sheet.name}", index, sheet.total_height + 1)
         cells = [cell if isinstance(cell, str) else _cell_text(cell) for cell in row]
