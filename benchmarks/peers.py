@@ -11,6 +11,7 @@ import os
 import shutil
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 from benchmarks.harness import pools
@@ -20,18 +21,19 @@ from benchmarks.harness.servers import Site
 from benchmarks.harness.targets import Targets
 
 PEOPLE, AT_ONCE, EACH = 27, 20, 20
+SMALL, LARGE = 180, 100_000
 
 
-def measure_answers(server, people):
+def measure_answers(server, people, at_once=AT_ONCE):
     before = server.cpu_seconds()
-    crowd = Crowd(people, at_once=AT_ONCE, answers=EACH, tries=3, seconds=60).run()
+    crowd = Crowd(people, at_once=at_once, answers=EACH, tries=3, seconds=60).run()
     answers = len(crowd.waits)
     return {
         "cpu": 1000 * (server.cpu_seconds() - before) / answers,
         "rate": answers / crowd.elapsed,
         "slow": 1000 * sorted(crowd.waits)[int(answers * 0.95)],
         "answers": answers,
-        "errors": len(crowd.errors),
+        "errors": Counter(error[:40] for error in crowd.errors),
     }
 
 
@@ -58,6 +60,7 @@ def measure_page(server, address, chromium, press=None):
 def run_ours(folder, size, chromium):
     with Site(folder) as site:
         pool = pools.write_lines(site.folder / "pool.jsonl", pools.make_candidates(size))
+        site.run("migrate")
         began = time.perf_counter()
         with site.begin("import", "study", pool) as command:
             _, status, usage = os.wait4(command.pid, 0)
@@ -76,11 +79,21 @@ def run_ours(folder, size, chromium):
 def run_potato(folder, size, chromium, venv):
     with Potato(folder, venv=venv) as potato:
         # Ready-made clouds for a large pool would slow its import, so there it gets plain words.
-        potato.write_study(pools.make_candidates(size), clouds=size < 1000)
+        potato.write_study(pools.make_candidates(size), clouds=size == SMALL)
         began = time.perf_counter()
         potato.start()
         figures = {"import": time.perf_counter() - began, "import cpu": potato.cpu_seconds()}
-        figures |= measure_answers(potato, [PotatoAnnotator(potato, f"a{n}") for n in range(PEOPLE)])
+        people = [PotatoAnnotator(potato, f"a{number}") for number in range(PEOPLE)]
+        if size == SMALL:
+            figures |= measure_answers(potato, people)
+        else:
+            # On a large pool it fails under a crowd, and a ratio to failures would flatter us.
+            figures |= measure_answers(potato, people[:3], at_once=1)
+            crowd = Crowd(people[3:], at_once=AT_ONCE, answers=EACH, tries=3, seconds=15).run()
+            print(
+                f"  Potato, {AT_ONCE} at once for 15 s: {len(crowd.waits)} answers, {len(crowd.errors)} errors."
+            )
+            print("  So its figures below are for one person at a time.")
     if chromium:
         # A new study, since the first has no item left to show.
         with Potato(folder / "page", venv=venv) as potato:
@@ -96,12 +109,14 @@ def compare(targets, ours, potato):
         label = f"{name}: {ours[key]:,.1f} against {potato[key]:,.1f}"
         targets.check(label, ratio, "times as good", at_least=at_least)
 
-    print(f"  {ours['answers']} answers here; {potato['answers']} in Potato, with {potato['errors']} errors")
-    targets.check("errors here", ours["errors"], at_most=0)
+    print(f"  {ours['answers']} answers here; {potato['answers']} in Potato")
+    for error, count in potato["errors"].items():
+        print(f"  Potato failed {count} times in {error}")
+    targets.check("errors here", ours["errors"].total(), at_most=0)
     times("server CPU-ms an answer", "cpu", 5)
     times("answers a second", "rate", 5, more_is_better=True)
-    times("wait in ms, 95th percentile", "slow", None)
     if "page" in ours:
+        times("wait in ms, 95th percentile", "slow", None)
         times("first page in KB", "page", 25)
         targets.check("first page", ours["page"], "KB", at_most=60)
     else:
@@ -120,7 +135,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         version = Potato(scratch, venv=options.potato).version()
         print(f"Against Potato {version}: {PEOPLE} people, {AT_ONCE} at once, on {os.cpu_count()} cores")
-        for size, chromium in [(180, options.chromium), (100_000, None)]:
+        for size, chromium in [(SMALL, options.chromium), (LARGE, None)]:
             print(f"A pool of {size:,}, at a load average of {os.getloadavg()[0]:.1f}")
             folder = Path(scratch) / str(size)
             ours = run_ours(folder / "ours", size, chromium)
