@@ -107,7 +107,10 @@ def _long_rows(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
         row = dict.fromkeys(HEADER, "") | {name: table.clean(cells[place]) for name, place in places.items()}
         row["status"], row["simulated"] = row["status"].lower(), row["simulated"].lower()
         for place, name in judges.items():
-            yield line, row | {"annotator": name, "judgment": table.clean(cells[place])}
+            try:
+                yield line, row | {"annotator": name, "judgment": _parse_judgment(table.clean(cells[place]))}
+            except CellError as error:
+                table.faults.add(table.path, line, f"{error} If this column is no judge's, remove it.", name)
         if not judges:
             yield line, row
 

@@ -156,6 +156,12 @@ def test_bad_judgments_store_nothing(tiny_wordnet, tmp_path, row, message):
     assert not Study.objects.exists()
 
 
+def test_a_column_that_is_no_judges_is_named(tiny_wordnet, tmp_path):
+    path = write(tmp_path, "word,sense 1,sense 2,ann,remark\nchair,1,2,yes,checked\n")
+    with pytest.raises(CommandError, match="line 2, column remark: 'checked' is not a judgment"):
+        run("judgments", "senses", path, "--round", "pilot")
+
+
 def test_an_import_that_was_killed_counts_for_nothing_and_can_be_run_again(
     tiny_wordnet, tmp_path, monkeypatch
 ):
