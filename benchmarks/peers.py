@@ -91,7 +91,7 @@ def run_potato(folder, size, chromium, venv):
             figures |= measure_answers(potato, people[:3], at_once=1)
             crowd = Crowd(people[3:], at_once=AT_ONCE, answers=EACH, tries=3, seconds=15).run()
             print(
-                f"  Potato, {AT_ONCE} at once for 15 s: {len(crowd.waits)} answers, {len(crowd.errors)} errors."
+                f"  Potato, {AT_ONCE} at once, 15 s: {len(crowd.waits)} answers, {len(crowd.errors)} errors."
             )
             print("  So its figures below are for one person at a time.")
     if chromium:
