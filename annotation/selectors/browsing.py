@@ -153,11 +153,6 @@ def search_pool(*, study: Study, search: Search, wait: bool = True) -> Found | N
     return None
 
 
-def candidates_in_order(*, ids: Sequence[int]) -> list[Candidate]:
-    found = Candidate.objects.in_bulk(ids)
-    return [found[pk] for pk in ids if pk in found]
-
-
 def pool_ids(*, study: Study) -> QuerySet[Any]:
     """In the order of an empty search, straight from the database."""
     batches = study.batches.filter(complete=True)

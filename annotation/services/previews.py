@@ -16,6 +16,8 @@ def preview_file(*, task: str, path: Path) -> candidates.Preview | None:
     """None where there are no columns to match, as in a list of words."""
     if task == "clusters":
         return candidates.preview_candidates(path)
+    if task not in COLUMNS:
+        return None
     try:
         preview = candidates.preview_candidates(path)
         places = match_columns(preview.header, COLUMNS[task])

@@ -12,6 +12,7 @@ from annotation.models import Candidate, Study
 from annotation.selectors import browsing
 from annotation.selectors.access import Role
 from annotation.selectors.pool import pool_counts, pool_scores
+from annotation.selectors.sampling import read_candidates
 from annotation.tasks import get_task
 from annotation.tasks.base import Display
 from annotation.views.workspace.base import Request, paginate, show, study_page
@@ -34,7 +35,7 @@ def browse(request: Request, study: Study) -> HttpResponse:
         page = paginate(request, ids, count=None if found else size, size=_TILES)
         context |= {
             "page": page,
-            "tiles": [_present(study, each) for each in browsing.candidates_in_order(ids=list(page))],
+            "tiles": [_present(study, each) for each in read_candidates(ids=list(page))],
             "histograms": [_chart(each) for each in found.histograms] if found else [],
             "reading": found is None,
             "filtered": filtered,

@@ -38,7 +38,7 @@ def match(request: Request, study: Study, key: str) -> HttpResponse:
     if action(request) == "discard":
         jobs.discard_unused(keys={key})
         return go("upload", study)
-    form = MatchForm(posted(request), columns=previews.COLUMNS[study.task], preview=preview)
+    form = MatchForm(posted(request), columns=previews.COLUMNS.get(study.task, ()), preview=preview)
     if form.is_valid():
         with mistakes(form):
             job = jobs.start_import(

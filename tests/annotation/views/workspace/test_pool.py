@@ -13,7 +13,9 @@ from analysis.errors import InputError
 from annotation import jobs as work
 from annotation.models import Candidate, Job, Study
 from annotation.selectors import browsing
-from annotation.services import imports, jobs, uploads
+from annotation.services import imports, jobs, members, uploads
+from annotation.tasks import TASKS
+from annotation.tasks.clusters import ClusterJudgment
 from tests import factories
 from tests.annotation.views.workspace.visitors import STUDY, file, run_jobs
 
@@ -168,6 +170,17 @@ def test_typed_nouns_get_their_senses_from_wordnet(owner, nltk_data):
     owner.open("/").press("Make the study", name="study", task="relatedness").follow("Add words")
     owner.press("Upload and preview", words="chair\r\nbar").press("Import the file").wait()
     assert owner.follow("Browse the pool").find(".tile-foot") == ["5 senses", "15 senses"]
+
+
+def test_a_further_task_needs_no_page_of_its_own(owner, monkeypatch):
+    class Further(ClusterJudgment):
+        name, example_template = "further", ""
+
+    monkeypatch.setitem(TASKS, "further", Further())
+    members.create_own_study(user=owner.user, name="study", task="further")
+    assert "Added 3 candidates" in upload(owner, file("a.jsonl", LINES)).press("Import the file").wait().text
+    assert owner.follow("Browse the pool").follow("word0x1").find("h1") == ["word0x1"]
+    assert owner.open(STUDY + "draw/").press("Draw the round").follow("Set-up").status == 200
 
 
 def test_a_taken_name_makes_no_study(owner, study):

@@ -137,7 +137,9 @@ def test_the_report_page_shows_the_reports_figures(owner, round):
 
 @pytest.mark.slow
 def test_every_download_and_picture_of_the_report_page_comes(owner, round):
-    factories.finish_round(round)
+    person = factories.finish_round(round)[0]
+    for changed in (NO, YES_YES):
+        factories.answer(person, changed, position=1)
     page = owner.open(ROUND + "report/").page
     addresses = [each.get("href") or each["src"] for each in page.select(".downloads a, img.report-figure")]
     assert {address.rpartition(".")[2] for address in addresses} >= {
