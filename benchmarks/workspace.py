@@ -1,4 +1,4 @@
-"""Every workspace page on 100,000 candidates and 100,000 answers: python -m benchmarks.workspace
+"""Every page and API list on 100,000 candidates and 100,000 answers: python -m benchmarks.workspace
 
 Requests go through Django's whole handler in this process. It uses SQLite, or the empty database that
 DATABASE_URL names.
@@ -60,7 +60,28 @@ def pages(round):
         "adjudicate": f"{own}adjudicate/",
         "report": f"{own}report/",
         "delete round": f"{own}delete/",
+    } | api_lists(round)
+
+
+def api_lists(round):
+    study = f"/api/v1/studies/{round.study.name}/"
+    own = f"{study}rounds/{round.name}/"
+    sizes = {
+        study + "candidates": round.study.batches.get().candidates.count(),
+        own + "items": round.items.count(),
+        own + "annotators": round.annotators.count(),
+        own + "links": round.annotators.count(),
     }
+    plain = ["/api/v1/studies", study + "rounds", study + "jobs", study + "events", *sizes]
+    plain += [own + "progress", own + "answers"]
+    return (
+        {f"API {url.rpartition('/')[2]}": url + "/" for url in plain}
+        | {
+            f"API {url.rpartition('/')[2]}, last page": f"{url}/?offset={size - 100}"
+            for url, size in sizes.items()
+        }
+        | {"API candidates, filtered": f"{study}candidates/?word=a&method=mccarthy&where=nps>0.1"}
+    )
 
 
 _DRAW = {
@@ -93,14 +114,13 @@ def visit(client, page):
 def measure(folder, size):
     from django.test import Client
 
-    from annotation.services.accounts import create_account
+    from annotation.services.accounts import create_account, create_api_token
     from annotation.services.drawing import draw_round
     from benchmarks.large_study import build_study
 
-    client = Client(headers={"host": "localhost"})
-    client.force_login(
-        create_account(name="benchmark", password=None), "django.contrib.auth.backends.ModelBackend"
-    )
+    user = create_account(name="benchmark", password=None)
+    client = Client(headers={"host": "localhost", "authorization": f"Token {create_api_token(user=user)}"})
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
     small = build_study(folder, name="small", candidates=6000, answers=4000)
     large = build_study(folder, candidates=size, answers=size)
     for round in (small, large):
