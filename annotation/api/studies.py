@@ -15,6 +15,7 @@ from annotation.models import Event, Job
 from annotation.selectors import browsing
 from annotation.selectors.access import Role, studies_of
 from annotation.selectors.pool import pool_counts
+from annotation.selectors.sampling import read_candidates
 from annotation.services import jobs, members, uploads
 from annotation.tasks import TASKS
 
@@ -95,9 +96,7 @@ class CandidatesView(Endpoint):
             search = browsing.Search(thresholds=parse_thresholds(asked.pop("where", [])), **asked)
             found = browsing.search_pool(study=self.study, search=search)
             ids = found.ids if found else []
-        return self.page(
-            ids, lambda page: list(map(candidate_fields, browsing.candidates_in_order(ids=page)))
-        )
+        return self.page(ids, lambda page: list(map(candidate_fields, read_candidates(ids=page))))
 
 
 @extend_schema_field(OpenApiTypes.BINARY)
