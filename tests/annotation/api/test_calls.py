@@ -8,7 +8,8 @@ from knox.models import AuthToken
 from rest_framework.throttling import UserRateThrottle
 
 from annotation.jobs import run_job
-from annotation.models import Annotator, Round
+from annotation.models import Annotator, Item, Round
+from annotation.tasks import get_task
 from tests import factories
 
 STUDY = "/api/v1/studies/study/"
@@ -52,6 +53,22 @@ def test_a_study_runs_from_a_file_to_its_report(token_for, api_as):
         ("lau", 12, 12),
         ("mitra", 12, 12),
     ]
+
+
+def test_a_relatedness_study_takes_the_same_calls(token_for, api_as):
+    api = api_as(token_for("me"))
+    api.post("/api/v1/studies/", {"name": "study", "task": "relatedness"})
+    upload(api, STUDY, "word,gloss\nbat,an animal\nbat,a club\nbat,a turn at hitting\n", "glosses.csv")
+    api.post(STUDY + "rounds/", {"name": "main"})
+    assert len(api.post(ROUND + "links/", {}).json()["links"]) == 3
+    choices = {
+        question.name: "related" for question in get_task("relatedness").questions(Item.objects.get().shown)
+    }
+    for annotator in Annotator.objects.all():
+        factories.finish(annotator, lambda _: choices)
+    assert [row["judgment"] for row in all_pages(api, ROUND + "answers/")] == ["related"] * 9
+    assert [row["word"] for row in all_pages(api, STUDY + "candidates/")] == ["bat"]
+    assert "pairwise" in {row["table"] for row in json.loads(api.get(ROUND + "report/").getvalue())}
 
 
 def test_columns_can_be_matched_and_a_bad_file_is_named(api):
