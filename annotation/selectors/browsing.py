@@ -53,7 +53,8 @@ class _Index:
     def __init__(self, batches: Sequence[Batch]) -> None:
         import numpy as np
 
-        ids, groups, self.words = [], [], []
+        ids: list[int] = []
+        groups, self.words = [], []
         self.groups: dict[tuple[str, ...], int] = {}
         # Each method has scores of its own, so a score lists only the rows that have it.
         scores: dict[tuple[str, str], tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))

@@ -29,7 +29,7 @@ def answer_status() -> Case:
     )
 
 
-def counted_answers(*, round: Round) -> QuerySet[Assignment]:
+def counted_answers(*, round: Round) -> QuerySet[Any]:
     return round.assignments.filter(_COUNTED)
 
 

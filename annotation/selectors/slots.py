@@ -44,7 +44,7 @@ def offer_slots(*, round: Round, annotator: Annotator | None) -> list[Slot]:
     loose.sort(key=lambda slot: (slot[1] not in lost, slot[2] in words, -wanted[slot[1]]))
     # Only someone who lost slots may draw on packets that are planned for people yet to come.
     spare = list(in_order.values_list(*fields)[: room + len(seen)]) if lost else []
-    offered = []
+    offered: list[Slot] = []
     for pk, item, _ in loose + spare:
         if item not in seen and len(offered) < room:
             seen.add(item)

@@ -22,7 +22,7 @@ class _SignInTokens(PasswordResetTokenGenerator):
 
     key_salt = "sensesurvey sign-in link"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         # Django leaves out microseconds, which would let a link work twice within one second.
         last = user.last_login.timestamp() if user.last_login else ""
         return f"{user.pk} {user.password} {last} {timestamp}"

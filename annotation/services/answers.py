@@ -88,7 +88,7 @@ def _revise(assignment: Assignment, answer: Answer, comment: str) -> None:
         assignment.revisions.create(
             answer=assignment.answer,
             comment=assignment.comment,
-            given_at=assignment.changed_at,
+            given_at=assignment.changed_at or now,
             replaced_at=now,
         )
         assignment.answer, assignment.comment = answer, comment

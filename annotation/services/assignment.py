@@ -50,7 +50,7 @@ def release(assignments: QuerySet[Assignment]) -> int:
 def seat(*, assignment: Assignment) -> bool:
     """Let an answer that holds no slot count, if the slot that it gave up, or a loose one, is unfilled."""
     slots = Slot.objects.filter(item_id=assignment.item_id, packet=None, holder=None)
-    if not slots.exists():
+    if assignment.former_slot and not slots.exists():
         # An answer in hand is worth more than someone else's unanswered claim.
         release(Assignment.objects.filter(slot_id=assignment.former_slot))
     slot = slots.first()

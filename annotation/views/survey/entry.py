@@ -25,7 +25,7 @@ _PLATFORM_ID = re.compile(r"[\w.@-]{1,100}", re.ASCII)
 def home(request: HttpRequest, token: str) -> HttpResponse:
     annotator = Annotator.objects.select_related("round__study").get(token=token, revoked=False)
     round = annotator.round
-    leave = {"withdraw_url": "withdraw/" if annotator.started_at else ""}
+    leave: dict[str, Any] = {"withdraw_url": "withdraw/" if annotator.started_at else ""}
     if request.method == "POST":
         try:
             participation.start_survey(annotator=annotator, **_start_form(request, round))
