@@ -5,10 +5,7 @@ Run `python -m benchmarks.agreement`. Times are CPU-seconds. All answers are sim
 
 import argparse
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import krippendorff
 import numpy as np
@@ -19,19 +16,11 @@ from analysis.statistics import accuracy, comparisons, examples, pool, questions
 from analysis.statistics.agreement import agreement, coefficient
 from analysis.statistics.answers import select_counted
 from benchmarks.harness.commands import measure_command
+from benchmarks.harness.timing import timed
 from benchmarks.simulated_answers import World, deal
 
 # Annotators in all, and raters an item.
 DESIGNS = {"panel": (5, 5), "crowd": (200, 5)}
-
-
-def timed(work: Callable[[], Any], repeats: int = 5) -> tuple[float, Any]:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        times.append(time.process_time() - start)
-    return min(times), result
 
 
 def paper_statistics(answers: pd.DataFrame) -> None:

@@ -10,7 +10,6 @@ import os
 import random
 import shutil
 import tempfile
-import time
 from pathlib import Path
 
 from analysis.formats.candidates import read_candidates
@@ -19,6 +18,7 @@ from analysis.formats.writers import write_candidates
 from benchmarks.agreement import write_judgments
 from benchmarks.harness import pools
 from benchmarks.harness.commands import measure_command
+from benchmarks.harness.timing import timed
 
 SAMPLE = Path(__file__).parent.parent.resolve() / "fixtures" / "candidates.jsonl"
 TARGET = "target for 100,000: 4.5 CPU-s and 300 MB"
@@ -74,9 +74,8 @@ def main():
             measure_command("import", "sample", SAMPLE)
             time_import(f"{path.name}, {path.stat().st_size / 1e6:.0f} MB", path)
         write_judgments(folder / "judgments.csv", options.judgments, annotators=200, k=5)
-        start = time.process_time()
-        rows = len(read_judgments(folder / "judgments.csv").frame)
-        print(f"{rows:,} judgments read in {time.process_time() - start:.2f} CPU-s (target: 2 a million)")
+        seconds, rows = timed(lambda: len(read_judgments(folder / "judgments.csv").frame), repeats=1)
+        print(f"{rows:,} judgments read in {seconds:.2f} CPU-s (target: 2 a million)")
 
 
 if __name__ == "__main__":

@@ -10,42 +10,38 @@ import json
 import os
 import random
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 import django
 
 from benchmarks.harness.pools import METHODS, make_candidates, write_lines
+from benchmarks.harness.timing import timed
 
 CHOICES = [{"representative": "no"}, *({"representative": "yes", "distinct": d} for d in ("yes", "no"))]
 
 
-def timed(label, work, target=None):
+def show_time(label, work, target=None):
     """Also gives the longest query, which is the longest that an annotator's save could wait."""
     from django.db.models.sql.compiler import SQLCompiler
 
     longest, execute = [0.0], SQLCompiler.execute_sql
 
     def measured(*arguments, **options):
-        start = time.process_time()
-        result = execute(*arguments, **options)
-        longest.append(time.process_time() - start)
+        seconds, result = timed(partial(execute, *arguments, **options), repeats=1)
+        longest.append(seconds)
         return result
 
     SQLCompiler.execute_sql = measured
-    start = time.process_time()
     try:
-        result = work()
+        took = 1000 * timed(work, repeats=1)[0]
     finally:
         SQLCompiler.execute_sql = execute
-    took = 1000 * (time.process_time() - start)
     verdict = f"target {target:,}: {'met' if took < target else 'MISSED'}" if target else ""
     print(
         f"  {label:<28}{took:>9,.0f} ms   longest query {1000 * max(longest):>4.0f} ms   {verdict}",
         flush=True,
     )
-    return result
 
 
 def make_round(folder, answers):
@@ -92,13 +88,13 @@ def measure(round, small):
     def download(name):
         get_download(round=round, name=name).file.close()
 
-    timed("build the report", partial(round_report, round=round), 1000 if small else None)
-    timed("its blocks for a page", page, 200)
+    show_time("build the report", partial(round_report, round=round), 1000 if small else None)
+    show_time("its blocks for a page", page, 200)
     names = ["figure-accuracy-chart.svg", "figure-clouds-lau.svg"]
     names += [f"report.{extension}" for extension in ("txt", "tex", "json", "xlsx", "html")]
     for name in [*names, "answers.csv", "answers.xlsx", "items.csv", "candidates.jsonl", "replication.zip"]:
-        timed(name, partial(download, name))
-    timed("a figure again", partial(download, names[0]), 200)
+        show_time(name, partial(download, name))
+    show_time("a figure again", partial(download, names[0]), 200)
 
 
 def main():

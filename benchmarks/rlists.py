@@ -17,9 +17,9 @@ from scipy.stats import spearmanr
 
 from analysis.relatedness.options import METHODS
 from analysis.relatedness.sources import load_relater
-from benchmarks.agreement import timed
 from benchmarks.harness.commands import measure_command
 from benchmarks.harness.targets import Targets
+from benchmarks.harness.timing import timed
 
 
 def plain_loop(neighbours, content):

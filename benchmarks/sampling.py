@@ -28,6 +28,7 @@ from analysis.statistics import planning
 from analysis.statistics.comparisons import compare_methods
 from analysis.statistics.tuning import Tuning
 from benchmarks.harness.pools import make_candidates, write_lines
+from benchmarks.harness.timing import timed
 from benchmarks.simulated_answers import World
 
 GRID = ("nps>0.45,0.4,0.35", "other_nps<0.05,0.1,0.15")
@@ -37,14 +38,12 @@ BANDS = [69, 36, 47, 198, 103, 162, 320, 165, 342]
 ACCURACIES = [0.45, 0.6, 0.3, 0.75, 0.9, 0.3, 0.3, 0.3, 0.2]
 
 
-def show_time(label, start, target=""):
-    print(f"  {label:<40}{1000 * (time.process_time() - start):>9,.0f} CPU-ms  {target}", flush=True)
+def show_time(label, seconds, target=""):
+    print(f"  {label:<40}{1000 * seconds:>9,.0f} CPU-ms  {target}", flush=True)
 
 
-def timed(label, service, target="", **arguments):
-    start = time.process_time()
-    service(**arguments)
-    show_time(label, start, target)
+def time_call(label, service, target="", **arguments):
+    show_time(label, timed(partial(service, **arguments), repeats=1)[0], target)
 
 
 def scored_candidates(count):
@@ -88,11 +87,11 @@ def speed_on_pool(path, count):
         "tuning": replace(TUNING, periods="early=11,late=39"),
     }
     for kind, request in requests.items():
-        timed(f"first preview of a {kind} round", preview_round, study=study, request=request)
-        timed("  each later one", preview_round, target, study=study, request=request)
+        time_call(f"first preview of a {kind} round", preview_round, study=study, request=request)
+        time_call("  each later one", preview_round, target, study=study, request=request)
     draw = partial(draw_round, study=study, actor="benchmark", seed=1)
     for kind, request in requests.items():
-        timed(f"draw a {kind} round", draw, name=kind, request=request)
+        time_call(f"draw a {kind} round", draw, name=kind, request=request)
 
     began = []
 
@@ -103,12 +102,14 @@ def speed_on_pool(path, count):
 
     with connection.execute_wrapper(watch):
         for slots in (10_000, 100_000):
-            timed(f"draw a round of {slots:,} slots", draw, name=str(slots), request=MainRequest(slots // 9))
-            show_time("  of which others wait to write", began[-1], "target: 1,000")
+            time_call(
+                f"draw a round of {slots:,} slots", draw, name=str(slots), request=MainRequest(slots // 9)
+            )
+            show_time("  of which others wait to write", time.process_time() - began[-1], "target: 1,000")
     staffing = plan_staffing(33_333, 3, 20)
     items = range(staffing.items)
     labels = {"words": [str(item // 2) for item in items], "groups": [item % 3 for item in items]}
-    timed(
+    time_call(
         "plan the packets of 100,000 slots", plan_packets, staffing=staffing, rng=random.Random(1), **labels
     )
     connection.close()

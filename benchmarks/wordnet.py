@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from analysis.relatedness.sources import load_relater
-from benchmarks.agreement import timed
 from benchmarks.harness.targets import Targets
+from benchmarks.harness.timing import timed
 
 
 def by_nltk(measure, pairs, content):

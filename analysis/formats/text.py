@@ -131,7 +131,8 @@ def read_lines(path: Path, progress: Progress = silent) -> Iterator[tuple[int, s
                 yield number, line.rstrip("\r\n")
 
 
-def file_hash(path: Path) -> str:
-    """SHA-256 of the file as it is stored."""
+def describe_file(path: Path) -> dict[str, str]:
+    """Its name and SHA-256. A file's name need not be valid text, and what a database stores must be."""
     with _open(path) as stored:
-        return hashlib.file_digest(stored, "sha256").hexdigest()
+        digest = hashlib.file_digest(stored, "sha256").hexdigest()
+    return {"name": path.name.encode(errors="replace").decode(), "sha256": digest}

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import IO, Any
 
@@ -26,7 +26,7 @@ _encode = msgspec.json.Encoder().encode
 
 def write_rows(stream: IO[bytes], header: Sequence[str], rows: Rows, format: str) -> None:
     """None and NaN are written as no value, and text never as a formula."""
-    plain = ([_plain(value) for value in row] for row in rows)
+    plain = ([plain_value(value) for value in row] for row in rows)
     if format == "jsonl":
         for row in plain:
             stream.write(_encode(dict(zip(header, row, strict=True))) + b"\n")
@@ -36,6 +36,17 @@ def write_rows(stream: IO[bytes], header: Sequence[str], rows: Rows, format: str
         _write_separated(stream, header, plain, "," if format == "csv" else "\t")
     else:
         raise InputError(f"There is no format named {format!r}. Choose csv, tsv, jsonl or xlsx.")
+
+
+def csv_bytes(header: Sequence[str], rows: Rows) -> bytes:
+    stream = io.BytesIO()
+    write_rows(stream, header, rows, "csv")
+    return stream.getvalue()
+
+
+def json_list(records: Iterable[Mapping[str, Any]]) -> bytes:
+    """One JSON array, with a record on each line."""
+    return b"[\n" + b",\n".join(map(_encode, records)) + b"\n]\n"
 
 
 def write_candidates(
@@ -68,7 +79,8 @@ def _candidate_cells(record: Stored) -> dict[str, Any]:
     return {f"score_{name}": score for name, score in cells.pop("scores", {}).items()} | cells
 
 
-def _plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
+    """numpy's numbers become Python's, a date its text, and whatever is missing or infinite None."""
     if value is None or type(value) in (str, int):
         return value
     if type(value).__name__ in ("NAType", "NaTType"):
@@ -77,7 +89,6 @@ def _plain(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, str):
         return str(value)
-    # numpy's scalars.
     value = value.item() if hasattr(value, "item") else value
     return None if isinstance(value, float) and not math.isfinite(value) else value
 

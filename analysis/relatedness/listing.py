@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Any
 
-import msgspec
 import numpy as np
 
-from analysis.formats.writers import write_rows
+from analysis.formats.writers import json_list, write_rows
 from analysis.relatedness.options import GRIDS
 from analysis.relatedness.rlists import RLists, Score
 from analysis.reports import cells
@@ -52,7 +51,7 @@ class Listing:
             write_rows(stream, header, self.rows(threshold), format)
             return
         rows = (dict(zip(header, row if row[-1] else row[:-1], strict=False)) for row in self.rows(threshold))
-        stream.write(b"[\n" + b",\n".join(map(msgspec.json.encode, rows)) + b"\n]\n")
+        stream.write(json_list(rows))
 
     def document(self, threshold: float | None = None) -> Document:
         """Tables with glosses, and a heat map for each word."""

@@ -5,9 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from analysis.reports import cells
-from analysis.reports.document import Figure, Row, Table
+from analysis.reports.document import ALL, Figure, Row, Table
 from analysis.reports.figures import series_style, shortened
-from analysis.reports.grids import ALL, Column, measure_table, method_name, pooled
+from analysis.reports.grids import Column, measure_table, method_name, pooled
 from analysis.statistics.comparisons import Comparison, Overlap
 from analysis.statistics.pool import WEIGHTED
 
@@ -115,8 +115,7 @@ def pool_table(rows: Sequence[Row], design: dict[str, Any] | None) -> Table:
         return cells.lines(cells.share(row.value), cells.interval(row.low, row.high))
 
     def senses(row: Row) -> str:
-        bounds = "" if row.low is None else f"[{cells.count(row.low)}, {cells.count(row.high)}]"
-        return cells.lines(cells.count(row.value), bounds)
+        return cells.count_cell(row.value, row.low, row.high)
 
     columns = [
         Column("genuine_senses", "Candidates", cell=lambda row: cells.count(row.total)),

@@ -86,6 +86,11 @@ def number_cell(row: Row) -> str:
     return lines(number(row.value), interval(row.low, row.high, percent=False))
 
 
+def count_cell(value: float | None, low: float | None, high: float | None) -> str:
+    """An estimated number of things, above its interval."""
+    return lines(count(value), "" if low is None else f"[{count(low)}, {count(high)}]")
+
+
 def plural(amount: int, noun: str, nouns: str = "") -> str:
     """
     >>> plural(1, "item"), plural(1442, "item"), plural(2, "person", "people")

@@ -5,8 +5,8 @@ from statistics import fmean
 from typing import Any
 
 from analysis.reports import cells
-from analysis.reports.document import Row, Table
-from analysis.reports.grids import ALL, method_name
+from analysis.reports.document import ALL, Row, Table
+from analysis.reports.grids import method_name
 
 _MEASURES = {
     "cloud_words": "Words in the cloud",

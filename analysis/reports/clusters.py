@@ -7,9 +7,9 @@ import pandas as pd
 from analysis.reports import accuracy, cells, reliability, sensitivity
 from analysis.reports.cloud_sizes import cloud_sizes
 from analysis.reports.counts import counts_rows, counts_table
-from analysis.reports.document import Block, Document, Row, Text
+from analysis.reports.document import ALL, Block, Document, Row, Text
 from analysis.reports.examples import cloud_figures, examples_table
-from analysis.reports.grids import ALL, without_repeats
+from analysis.reports.grids import without_repeats
 from analysis.reports.methods import methods_text
 from analysis.reports.rounds import Description, notices_for, parsed
 from analysis.reports.sensitivity import Part

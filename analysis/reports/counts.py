@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from analysis.reports import cells
-from analysis.reports.document import Row, Table
-from analysis.reports.grids import ALL, method_name
+from analysis.reports.document import ALL, Row, Table
+from analysis.reports.grids import method_name
 
 Lines = Iterable[Mapping[str, Any]]
 

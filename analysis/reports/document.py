@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     import matplotlib.figure
 
+# The method or period of a row that pools them all.
+ALL = "all"
+
 
 class Row(NamedTuple):
     """One unrounded figure, as JSON and CSV give it. An undefined value is None, and `note` says why."""

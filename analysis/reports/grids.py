@@ -6,9 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from analysis.reports import cells
-from analysis.reports.document import Row, Table
-
-ALL = "all"
+from analysis.reports.document import ALL, Row, Table
 
 
 class Column(NamedTuple):

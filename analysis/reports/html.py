@@ -36,13 +36,13 @@ def write(document: Document) -> str:
         f"<h1>{escape(title)}</h1>",
         *(f'<p class="report-notice">{escape(notice)}</p>' for notice in document.notices),
         f'<nav aria-label="Contents"><ol>{links}</ol></nav>' if len(document.blocks) > 3 else "",
-        *(block_html(block, image_url=_embedded(block, document.notices)) for block in document.blocks),
+        *(block_html(block, image_url=embedded_image(block, document.notices)) for block in document.blocks),
         "</main>\n</body>\n</html>\n",
     ]
     return "\n".join(lines)
 
 
-def _embedded(block: Block, notices: list[str]) -> str:
+def embedded_image(block: Block, notices: list[str]) -> str:
     if not isinstance(block, Figure):
         return ""
     from analysis.reports.figures import render_figure

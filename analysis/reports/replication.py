@@ -7,14 +7,14 @@ import zipfile
 import zlib
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import pandas as pd
 
 from analysis import limits
 from analysis.errors import InputError
-from analysis.formats.writers import write_rows
+from analysis.formats.writers import csv_bytes
 from analysis.reports.document import Document
 from analysis.reports.rounds import Description, item_table
 from analysis.reports.writers import write_document
@@ -72,7 +72,7 @@ def write_package(answers: pd.DataFrame, description: Description, document: Doc
         "report.csv": write_document(document, "csv"),
         "answers.json": msgspec.json.encode(_Answers(columns, rows)),
         "round.json": msgspec.json.encode(description),
-        "answers.csv": _csv(list(columns), rows),
+        "answers.csv": csv_bytes(list(columns), rows),
         "items.csv": _items_csv(description),
     }
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
@@ -87,17 +87,11 @@ def write_package(answers: pd.DataFrame, description: Description, document: Doc
     return stream.getvalue()
 
 
-def _csv(header: list[str], rows: list[Any]) -> bytes:
-    stream = io.BytesIO()
-    write_rows(stream, header, rows, "csv")
-    return stream.getvalue()
-
-
 def _items_csv(description: Description) -> bytes:
     items = [
         (each["round"], item) for each in [*description["earlier"], description] for item in each["items"]
     ]
-    return _csv(*item_table(items))
+    return csv_bytes(*item_table(items))
 
 
 def read_package(path: Path) -> Package:

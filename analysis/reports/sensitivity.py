@@ -7,8 +7,8 @@ import pandas as pd
 
 from analysis.reports import cells
 from analysis.reports.accuracy import KEY, OVERALL, PAPER_COLUMNS, REPRESENTATION
-from analysis.reports.document import Block, Row
-from analysis.reports.grids import ALL, Column, measure_table, pooled
+from analysis.reports.document import ALL, Block, Row
+from analysis.reports.grids import Column, measure_table, pooled
 from analysis.statistics.accuracy import accuracy_rows
 from analysis.statistics.answers import select_counted, statuses, text
 from analysis.statistics.unresolved import adjudicated_rows, unjudgeable_rows

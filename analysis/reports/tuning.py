@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.reports import cells
-from analysis.reports.document import Block, Figure, Row, Table, Text
+from analysis.reports.document import ALL, Block, Figure, Row, Table, Text
 from analysis.reports.figures import ink_on, series_style
 from analysis.sampling.thresholds import Grid, Threshold
 from analysis.statistics.accuracy import PRIMARY
 from analysis.statistics.estimates import Estimate
 from analysis.statistics.tuning import MEASURES, Cell, Rival, Tuning
-from analysis.statistics.votes import POOLED
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -49,7 +48,7 @@ def tuning_blocks(answers: pd.DataFrame, description: Mapping[str, Any]) -> tupl
 
 
 def _row(estimate: Estimate, method: str, cell: Cell, measure: str) -> Row:
-    return estimate.row("tuning", f"{method}: {cell.name}", POOLED, measure)
+    return estimate.row("tuning", f"{method}: {cell.name}", ALL, measure)
 
 
 def _cell_rows(cell: Cell, method: str, loosest: int) -> list[Row]:
@@ -127,7 +126,6 @@ def _cells_table(tuning: Tuning, rivals: Sequence[Rival], design: Mapping[str, A
     rows = []
     for cell in tuning.cells:
         senses = cell.genuine_senses
-        bounds = "" if senses.low is None else f"[{cells.count(senses.low)}, {cells.count(senses.high)}]"
         rows.append(
             [
                 cells.lines(*map(str, tuning.grid.thresholds(cell.place))),
@@ -135,7 +133,7 @@ def _cells_table(tuning: Tuning, rivals: Sequence[Rival], design: Mapping[str, A
                 _items(cell),
                 *(_share(cell.sampled[measure], counts=True) for measure in MEASURES),
                 *(_share(cell.weighted[measure]) for measure in MEASURES),
-                cells.lines(cells.count(senses.value), bounds),
+                cells.count_cell(senses.value, senses.low, senses.high),
                 verdicts.get(cell.name, ""),
             ]
         )

@@ -223,13 +223,8 @@ def _near_unanimity(ratings: Ratings, observed: Estimate, fleiss: Estimate, ac1:
     )
 
 
-def annotator_agreement(table: pd.DataFrame) -> pd.DataFrame:
-    """For each annotator, the share of their pairings with another's judgment in which the two agree."""
-    return by_annotator(Ratings.of(table))
-
-
 def by_annotator(ratings: Ratings) -> pd.DataFrame:
-    """As `annotator_agreement`, for judgments that are coded already. With no pairing the share is NaN."""
+    """Each annotator's share of pairings with another's judgment that agree. With no pairing it is NaN."""
 
     def add_up(values: np.ndarray | None) -> np.ndarray:
         return np.bincount(ratings.annotator, values, len(ratings.annotator_names)).astype(int)

@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from analysis.reports.cells import number, plural, share
-from analysis.reports.document import Row
+from analysis.reports.document import ALL, Row
 from analysis.statistics.accuracy import PRIMARY, Ratio, estimate_shares
 from analysis.statistics.annotators import ONE_ANNOTATOR, sums
 from analysis.statistics.answers import group_codes, item_codes
 from analysis.statistics.estimates import ALPHA, Estimate, Variance
-from analysis.statistics.votes import POOLED, Votes
+from analysis.statistics.votes import Votes
 
 
 class Comparison(NamedTuple):
@@ -233,9 +233,9 @@ def comparison_rows(comparisons: list[Comparison], table: str = "comparison") ->
     for each in comparisons:
         pair, why = f"{each.first} vs {each.second}", each.difference.note if each.p_value is None else ""
         rows += [
-            each.difference._replace(note=each.sentence).row(table, pair, POOLED, each.measure),
-            Row(table, pair, POOLED, f"{each.measure}_p", each.p_value, note=why),
-            Row(table, pair, POOLED, f"{each.measure}_p_holm", each.p_holm, note=why),
+            each.difference._replace(note=each.sentence).row(table, pair, ALL, each.measure),
+            Row(table, pair, ALL, f"{each.measure}_p", each.p_value, note=why),
+            Row(table, pair, ALL, f"{each.measure}_p_holm", each.p_holm, note=why),
         ]
     return rows
 
@@ -247,7 +247,7 @@ def overlap_rows(found: list[Overlap]) -> list[Row]:
         for method, other in ((overlap.first, overlap.second), (overlap.second, overlap.first)):
             scope = f"On the {plural(overlap.words, 'word')} shared with {other}."
             rows += [
-                estimate.noting(scope).row("overlap", method, POOLED, measure)
+                estimate.noting(scope).row("overlap", method, ALL, measure)
                 for measure, estimate in overlap.shares[method].items()
             ]
         rows += comparison_rows([overlap.comparison], "overlap")

@@ -5,10 +5,10 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.reports.cells import plural
-from analysis.reports.document import Row
+from analysis.reports.document import ALL, Row
 from analysis.statistics.accuracy import PRIMARY, estimate_shares
 from analysis.statistics.answers import among, item_codes, numbers, text
-from analysis.statistics.votes import POOLED, Votes, groups
+from analysis.statistics.votes import Votes, groups
 
 WEIGHTED = "An estimate for the whole pool, with items weighted by 1 / inclusion probability."
 _STRATUM = ["method", "period", "stratum"]
@@ -33,7 +33,7 @@ def pool_rows(counted: pd.DataFrame, drawn: pd.DataFrame | None = None) -> list[
     shares, yields = [], []
     for method, period, mask in groups(votes.facts["method"], votes.facts["period"]):
         note = WEIGHTED
-        mine = (strata["method"] == method) & ((strata["period"] == period) | (period == POOLED))
+        mine = (strata["method"] == method) & ((strata["period"] == period) | (period == ALL))
         if unseen := round(strata["size"][mine & strata["uplift"].isna()].sum()):
             note += f" It leaves out {plural(unseen, 'candidate')} in strata with no complete item."
         estimates = estimate_shares(votes.only(mask), weights=weights[mask])

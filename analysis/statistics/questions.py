@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from analysis.reports.document import Row
+from analysis.reports.document import ALL, Row
 from analysis.statistics.agreement import COEFFICIENTS, by_annotator, estimate, summarise
 from analysis.statistics.estimates import Estimate, Variance, wilson
 from analysis.statistics.ratings import Ratings
-from analysis.statistics.votes import NO, POOLED, YES_YES, Votes, groups
+from analysis.statistics.votes import NO, YES_YES, Votes, groups
 
 
 def _ratings(votes: Votes, label: np.ndarray, labels: list[str]) -> Ratings:
@@ -44,8 +44,8 @@ def agreement_rows(counted: pd.DataFrame, table: str = "agreement") -> list[Row]
     """
     votes = Votes.of(counted)
     parts = list(groups(votes.facts["method"], votes.facts["period"]))
-    if len(votes.methods) > 1 and POOLED not in votes.methods:
-        parts.append((POOLED, POOLED, np.ones(len(votes), dtype=bool)))
+    if len(votes.methods) > 1 and ALL not in votes.methods:
+        parts.append((ALL, ALL, np.ones(len(votes), dtype=bool)))
     return [
         result.row(table, method, period, measure)
         for method, period, items in parts
@@ -65,15 +65,8 @@ def _habits(votes: Votes) -> tuple[list[str], dict[str, tuple[np.ndarray, np.nda
     return list(votes.annotator_names), yes | agreeing
 
 
-def annotator_summary(counted: pd.DataFrame) -> pd.DataFrame:
-    """Each annotator's answers, yes rates and agreement with the others. An undefined share is NaN."""
-    names, habits = _habits(Votes.of(counted))
-    shares = {name: count / np.where(total, total, np.nan) for name, (count, total, _) in habits.items()}
-    return pd.DataFrame({"annotator": names, "answers": habits["yes_q1"][1], **shares})
-
-
 def annotator_rows(counted: pd.DataFrame) -> list[Row]:
-    """The same as rows, with the annotator under `method`. Intervals are over that person's items."""
+    """Each person's yes rates and agreement, with their name as `method`. Intervals are over their items."""
     names, habits = _habits(Votes.of(counted))
     rows = []
     for person, name in enumerate(names):
@@ -87,5 +80,5 @@ def annotator_rows(counted: pd.DataFrame) -> list[Row]:
                 result = Estimate(count=0, total=0, note="This annotator was never asked Q2.")
             else:
                 result = Estimate(count=0, total=0, note="Nobody else answered this on the same items.")
-            rows.append(result.row("annotators", name, POOLED, measure))
+            rows.append(result.row("annotators", name, ALL, measure))
     return rows

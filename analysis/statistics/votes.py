@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from analysis.errors import InputError
+from analysis.reports.document import ALL
 from analysis.statistics.annotators import Design, Leanings
 from analysis.statistics.answers import ITEM_KEY, among, item_codes, require_columns, statuses, text
 
 # The three things that an annotator can say of an item.
 NO, YES_NO, YES_YES = range(3)
-POOLED = "all"
 
 _YES = ("yes", "true")
 _NO = ("no", "false")
@@ -99,10 +99,10 @@ def groups(methods: np.ndarray, periods: np.ndarray) -> Iterator[tuple[str, str,
     for method in sorted(set(methods)):
         mine = methods == method
         named = set(periods[mine])
-        if named - {"", POOLED}:
-            for period in sorted(named - {POOLED}):
+        if named - {"", ALL}:
+            for period in sorted(named - {ALL}):
                 yield method, period, mine & (periods == period)
-        yield method, POOLED, mine
+        yield method, ALL, mine
 
 
 def _choices(counted: pd.DataFrame) -> np.ndarray:

@@ -21,11 +21,6 @@ class Prevalence:
     def normalised(self) -> np.ndarray:
         return self.scores / self.scores.sum()
 
-    @property
-    def first(self) -> int:
-        """The index of the most prevalent sense; in a tie, the lowest."""
-        return int(self.scores.argmax())
-
 
 def prevalence(
     similarity: Similarity, thesaurus: Thesaurus, measure: Measure = "lin"

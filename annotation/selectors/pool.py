@@ -34,10 +34,5 @@ def pool_scores(*, study: Study) -> dict[str, list[str]]:
     return {method: sorted(names[method]) for method in sorted(names)}
 
 
-def pool_files(*, study: Study) -> list[dict[str, str]]:
-    """The name and sha256 of each file that the pool came from."""
-    return [file for batch in _batches(study) for file in batch.files]
-
-
 def _batches(study: Study) -> QuerySet[Batch]:
     return study.batches.filter(complete=True).order_by("pk")

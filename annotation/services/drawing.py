@@ -114,7 +114,7 @@ def draw_round(
 ) -> Round:
     """A draft round with its items and planned slots, or nothing at all. None stands for a default."""
     name = clean_name(name, of="round")
-    _check_unused(study, name)
+    check_round_name(study=study, name=name)
     _check_count(display.cluster_words, "words in a candidate's cloud")
     _check_count(display.other_words, "words in each other cloud")
     if seed is None:
@@ -143,7 +143,7 @@ def draw_round(
     try:
         _store(round, items, packets, actor)
     except IntegrityError:
-        _check_unused(study, name)
+        check_round_name(study=study, name=name)
         raise
     return round
 
@@ -309,7 +309,7 @@ def _store(round: Round, items: list[_ItemRow], packets: list[list[int]], actor:
         record_event(subject=round, actor=actor, action="drew", detail=detail)
 
 
-def _check_unused(study: Study, name: str) -> None:
+def check_round_name(*, study: Study, name: str) -> None:
     if study.rounds.filter(name=name).exists():
         raise InputError(f"The study {study.name!r} already has a round named {name!r}. Choose another name.")
 

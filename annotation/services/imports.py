@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from analysis.candidates import CandidateRecord
 from analysis.errors import InputError
 from analysis.formats.cells import CellError, Spellings
-from analysis.formats.text import file_hash
+from analysis.formats.text import describe_file
 from analysis.progress import Progress, silent
 from analysis.reports.cells import plural
 from annotation.models import Batch, Candidate, Study
@@ -74,7 +74,7 @@ def import_files(
     name = clean_name(study_name)
     if not paths:
         raise InputError("Name at least one file to import.")
-    files = [{"name": _printable(path.name), "sha256": file_hash(path)} for path in paths]
+    files = [describe_file(path) for path in paths]
     with _turn(name, wait=True):
         _purge(name)
         batch = _begin(name, task, files)
@@ -97,11 +97,6 @@ def purge_unfinished_imports() -> int:
         with _turn(name, wait=False) as ours:
             purged += _purge(name) if ours else 0
     return purged
-
-
-def _printable(name: str) -> str:
-    """A file's name need not be valid text, and what a database stores must be."""
-    return name.encode(errors="replace").decode()
 
 
 @contextmanager

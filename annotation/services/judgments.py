@@ -13,13 +13,14 @@ from django.utils import timezone
 
 from analysis.errors import InputError
 from analysis.formats.cells import fold
-from analysis.formats.text import file_hash
+from analysis.formats.text import describe_file
 from analysis.progress import Progress, silent
 from analysis.relatedness.options import NoPairs
 from analysis.reports.cells import plural
 from annotation.models import Annotator, Assignment, Item, Round, Slot, Study
 from annotation.selectors.exports import candidate_records
 from annotation.services.audit import record_event
+from annotation.services.drawing import check_round_name
 from annotation.services.insertion import insert_rows
 from annotation.services.rounds import delete_round
 from annotation.services.studies import clean_name, create_study
@@ -67,7 +68,7 @@ def import_judgments(
     notes = [f"Imported {detail} as the closed round {round_name}.", *votes.selection.notes]
     if any(entry.source == "wordnet" for entry in entries):
         notes.append("Senses and their numbers are WordNet 3.0's.")
-    source = {"name": path.name.encode(errors="replace").decode(), "sha256": file_hash(path)}
+    source = describe_file(path)
 
     round = _begin(
         study or create_study(name=study_name, task=SenseRelatedness.name), round_name, judges, actor
@@ -130,9 +131,8 @@ def _begin(study: Study, name: str, judges: list[str], actor: str) -> Round:
                 wording=get_task(study.task).wording,
             )
     except IntegrityError:
-        raise InputError(
-            f"The study {study.name!r} already has a round named {name!r}. Choose another name."
-        ) from None
+        check_round_name(study=study, name=name)
+        raise
 
 
 def _store(

@@ -1,5 +1,3 @@
-import io
-import json
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -62,12 +60,9 @@ class Command(DocumentCommand):
 
 
 def _encode(records: list[dict[str, Any]], format: str) -> bytes:
-    from analysis.formats.writers import write_rows
+    from analysis.formats.writers import csv_bytes, json_list
 
     if format == "json":
-        lines = ",\n".join(json.dumps(record, ensure_ascii=False) for record in records)
-        return f"[\n{lines}\n]\n".encode()
+        return json_list(records)
     header = list(dict.fromkeys(key for record in records for key in record))
-    stream = io.BytesIO()
-    write_rows(stream, header, ([record.get(key) for key in header] for record in records), "csv")
-    return stream.getvalue()
+    return csv_bytes(header, ([record.get(key) for key in header] for record in records))

@@ -26,7 +26,7 @@ class Command(DocumentCommand):
             ("--items-per-annotator", ClusterJudgment.items_per_annotator),
         ]:
             parser.add_argument(option, type=int, default=default, metavar="N", help="default: %(default)s")
-        self.add_document_arguments(parser)
+        self.add_document_arguments(parser, figures=False)
 
     def needs_database(self, options: dict[str, Any]) -> bool:
         return False

@@ -17,7 +17,7 @@ from analysis.errors import InputError
 from analysis.relatedness.options import GRIDS, METHODS, ROW_FORMATS, THRESHOLDS
 from analysis.reports.document import Document, Figure
 from analysis.reports.figures import MEDIA_TYPES, render_figure
-from analysis.reports.html import _embedded as embedded_image
+from analysis.reports.html import embedded_image
 from analysis.reports.writers import FORMATS, write_document
 from annotation.forms.senses import EvaluationForm, ThesaurusForm, WordForm
 from annotation.models import Candidate, Study

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from analysis.errors import InputError
-from analysis.statistics.agreement import COEFFICIENTS, agreement, annotator_agreement, coefficient
-from analysis.statistics.ratings import LEVELS
+from analysis.statistics.agreement import COEFFICIENTS, agreement, by_annotator, coefficient
+from analysis.statistics.ratings import LEVELS, Ratings
 from tests.analysis.statistics.tables import judgments
 
 # Krippendorff's worked example of twelve units and four observers.
@@ -154,7 +154,7 @@ def test_every_label_may_be_different():
 
 
 def test_each_annotators_agreement_with_the_others():
-    table = annotator_agreement(judgments("YYN. YYY. ...Y"))
+    table = by_annotator(Ratings.of(judgments("YYN. YYY. ...Y")))
     assert table[["judgments", "agreeing", "pairs"]].values.tolist() == [
         [2, 3, 4],
         [2, 3, 4],

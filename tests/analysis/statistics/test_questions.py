@@ -1,9 +1,8 @@
-import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 
-from analysis.statistics.questions import agreement_rows, annotator_rows, annotator_summary
+from analysis.statistics.questions import agreement_rows, annotator_rows
 from tests.analysis.statistics.tables import TABLE_4_ROW, answers, by_measure, joined, patterns
 
 
@@ -40,8 +39,9 @@ def test_several_methods_are_also_pooled():
 
 def test_each_annotators_yes_rates_and_agreement():
     table = answers("YYn Yyn nyn")
-    summary = annotator_summary(table).set_index("annotator")
-    assert summary.loc["a0"].tolist() == pytest.approx([3, 2 / 3, 1, 3 / 6, 1 / 2])
-    assert summary.loc["a2"].tolist() == pytest.approx([3, 0, np.nan, 1 / 6, np.nan], nan_ok=True)
+    first, last = (by_measure(annotator_rows(table), name) for name in ("a0", "a2"))
+    assert first["yes_q1"].total == last["yes_q1"].total == 3
+    assert [row.value for row in first.values()] == pytest.approx([2 / 3, 1, 3 / 6, 1 / 2])
+    assert [row.value for row in last.values()] == pytest.approx([0, None, 1 / 6, None])
     row = by_measure(annotator_rows(table), "a1")["yes_q2"]
     assert (row.table, row.count, row.total) == ("annotators", 1, 3)

@@ -52,6 +52,8 @@ def test_the_first_sense_reaches_its_semcor_accuracy(similarity, reference_data,
     found = prevalence(similarity, thesaurus, measure)
     with (reference_data / "lexical" / "semcor-nouns.tsv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["word"] in found]
-    first = {word: similarity.nouns.senses(word)[result.first].offset for word, result in found.items()}
+    first = {
+        word: similarity.nouns.senses(word)[result.scores.argmax()].offset for word, result in found.items()
+    }
     hits = sum(int(row["count"]) for row in rows if int(row["synset_offset"]) == first[row["word"]])
     assert hits / sum(int(row["count"]) for row in rows) == pytest.approx(share, abs=0.002)

@@ -78,7 +78,7 @@ def test_prevalence_follows_equations_1_and_2(similarity):
             ]
         )
         assert found["bank"].contributions[:, column] == pytest.approx(weight * best / best.sum())
-    assert found["bank"].first == 1
+    assert found["bank"].scores.argmax() == 1
     assert found["bank"].normalised.sum() == pytest.approx(1)
 
 

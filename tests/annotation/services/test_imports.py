@@ -8,7 +8,7 @@ from django.db import connection
 
 from analysis.errors import InputError
 from annotation.models import Batch, Candidate, Event, Study
-from annotation.selectors.pool import pool_counts, pool_files, pool_scores
+from annotation.selectors.pool import pool_counts, pool_scores
 from annotation.services import imports
 from annotation.services.imports import import_files, purge_unfinished_imports
 from annotation.services.studies import create_study
@@ -46,7 +46,7 @@ def test_an_import_makes_the_study_and_records_what_it_added(run, tmp_path):
     assert result.counts[0] == {"method": "lau", "period": "1987-1995", "corpus": "books", "count": 1}
     assert pool_scores(study=result.study) == {"lau": ["novelty"], "mitra": ["novelty"]}
     digest = hashlib.sha256((tmp_path / "pool.jsonl").read_bytes()).hexdigest()
-    assert pool_files(study=result.study) == [{"name": "pool.jsonl", "sha256": digest}]
+    assert result.study.batches.get().files == [{"name": "pool.jsonl", "sha256": digest}]
     assert list(Event.objects.values_list("actor", "detail")) == [("ana", "8 candidates from pool.jsonl")]
 
 
