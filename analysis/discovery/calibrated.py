@@ -34,7 +34,9 @@ def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
         )
     halves = _halves(here), _halves(other)
     ours, theirs, *within = _compare([(here, other), *halves])
-    noise = max(_noise_level(*within[:2]), _noise_level(*within[2:]))
+    # Between two genres every noun is used somewhat differently, so a sense must also pass the middle noun.
+    style = float(np.median(ours["evidence"]))
+    noise = max(_noise_level(*within[:2]), _noise_level(*within[2:]), style)
     spaces = (here, ours["embedding"]), (other, theirs["embedding"])
     findings, wanted = [], set(words)
     for place, row in enumerate(ours["rows"].tolist()):
@@ -57,8 +59,14 @@ def find(here: Side, other: Side, words: list[str]) -> list[Finding]:
         coherence = float(np.linalg.norm(ours["embedding"][members[:COMPARED_WORDS]].mean(axis=0)))
         distance = 1 - max(closeness, 0)
         gap = distance * coherence * (1 - noise / evidence)
-        if gap > here.thresholds.gap and closeness < SAME_SENSE:
-            scores = {"gap": gap, "evidence": evidence, "noise": noise, "distance": distance}
+        if gap > here.thresholds.gap and coherence > here.thresholds.coherence and closeness < SAME_SENSE:
+            scores = {
+                "gap": gap,
+                "evidence": evidence,
+                "noise": noise,
+                "distance": distance,
+                "coherence": coherence,
+            }
             findings.append(Finding(word, cluster, senses or [nearest], scores, gap))
     return findings
 

@@ -59,19 +59,15 @@ class Corpus:
             start += len(documents)
             yield shard, np.where(self.chosen[documents], documents, -1)
 
-    def deal(self, hands: int, seed: int) -> np.ndarray:
-        """Each chosen document's hand, else -1: shuffled, and each given to the hand with the least text."""
+    def halves(self, seed: int) -> tuple["Corpus", "Corpus"]:
+        """The documents are shuffled, and each goes to the half that has less text so far."""
         documents = np.flatnonzero(self.chosen)
         documents = documents[np.argsort(self.digests[documents], kind="stable")]
         dealt = np.full(len(self.sizes), -1)
-        held = [0] * hands
-        for document in np.random.default_rng([seed, hands]).permutation(documents):
-            dealt[document] = hand = held.index(min(held))
-            held[hand] += self.sizes[document]
-        return dealt
-
-    def halves(self, seed: int) -> tuple["Corpus", "Corpus"]:
-        dealt = self.deal(2, seed)
+        held = [0, 0]
+        for document in np.random.default_rng([seed, 2]).permutation(documents):
+            dealt[document] = half = held.index(min(held))
+            held[half] += self.sizes[document]
         return replace(self, chosen=dealt == 0), replace(self, chosen=dealt == 1)
 
 

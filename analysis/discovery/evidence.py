@@ -38,7 +38,7 @@ class View(NamedTuple):
 
 def weigh_evidence(pair: tuple[View, View]) -> Arrays:
     """For the nouns of both corpora, as `rows` of the first one's thesaurus: the `evidence` (a z score) of an
-    excess there, its `share` of the uses, and the `members` and `weights` of the cluster that shows it.
+    excess there, and the `members` and `weights` of the cluster that shows it.
     `embedding` places all the first corpus's nouns.
     """
     here, other = pair
@@ -50,15 +50,19 @@ def weigh_evidence(pair: tuple[View, View]) -> Arrays:
     squares = np.einsum("ij,ij->i", groups, groups)
     other_rows = np.flatnonzero(in_here >= 0)
     rows = in_here[other_rows]
-    evidence, shares, excess = np.zeros(len(rows)), np.zeros(len(rows)), {}
+    evidence, excess = np.zeros(len(rows)), {}
     for place, (row, other_row) in enumerate(zip(rows.tolist(), other_rows.tolist(), strict=True)):
         evidence[place], beyond = _test(ours.sample(row), theirs.sample(other_row), groups, squares)
         if evidence[place] >= LEAST_EVIDENCE and beyond.any():
-            shares[place] = beyond.mean()
             excess[place] = here.uses.starts[row] + np.flatnonzero(beyond)
     members, weights = _describe(here, counts, rows, excess)
-    found = {"rows": rows, "evidence": evidence, "share": shares, "members": members, "weights": weights}
-    return found | {"embedding": embedding}
+    return {
+        "rows": rows,
+        "evidence": evidence,
+        "members": members,
+        "weights": weights,
+        "embedding": embedding,
+    }
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

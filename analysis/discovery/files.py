@@ -82,29 +82,28 @@ def read_passages(
         if not path.is_file():
             skipped.add(name, "not an ordinary file")
             continue
-        allowance = _Allowance(name, path.stat().st_size)
         try:
             with path.open("rb") as packed:
-                for member, stream in _unpack(name, packed, allowance, skipped):
+                for member, stream in _unpack(name, packed, _Allowance(name, packed), skipped):
                     for passage in _passages(member, stream, skipped):
                         yield passage
                         finished(done + packed.tell())
         except _DAMAGE as error:
             raise InputError(f"{path} cannot be read, or is damaged: {error}") from None
-        done += allowance.packed
+        done += path.stat().st_size
 
 
 class _Allowance:
-    """How much one file may unpack to, which stops an archive bomb early."""
+    """How much one file may unpack to. It grows as the file is read, which stops an archive bomb early."""
 
-    def __init__(self, name: str, packed: int) -> None:
+    def __init__(self, name: str, packed: IO[bytes]) -> None:
         self.name, self.packed = name, packed
-        self.limit = max(limits.CORPUS_FREE_BYTES, limits.CORPUS_PACKING_RATIO * packed)
-        self.used = 0
+        self.used = self.furthest = 0
 
     def spend(self, size: int) -> None:
         self.used += size
-        if self.used > self.limit:
+        self.furthest = max(self.furthest, self.packed.tell())
+        if self.used > max(limits.CORPUS_FREE_BYTES, limits.CORPUS_PACKING_RATIO * self.furthest):
             raise InputError(
                 f"{self.name} unpacks to over {limits.CORPUS_PACKING_RATIO} times its size, which real text "
                 "does not. If you trust it, unpack it yourself and give the folder."

@@ -14,6 +14,7 @@ class Thresholds:
     """What a sense must pass to be specific to one corpus. Those of the paper's methods are the paper's."""
 
     gap: float = 0
+    coherence: float = 0.35
     novelty: float = 0.8
     min_words: int = 10
     nps: float = 0.4

@@ -12,6 +12,7 @@ from annotation.management import base
 
 THRESHOLDS = {
     "gap": "calibrated: a cluster's gap is above this; below 0 lets in some noise",
+    "coherence": "calibrated: a cluster's words are more alike than this",
     "novelty": "mitra: the share of a cluster's words that are new is above this",
     "min_words": "mitra: a cluster has at least this many words",
     "nps": "mccarthy: the sense's prevalence in its own corpus is above this",

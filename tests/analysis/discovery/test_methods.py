@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -115,6 +117,16 @@ def test_calibrated_takes_one_documents_habit_for_noise(invented, tmp_path):
     habit = write_corpus(tmp_path / "habit", 4, ["hill"] * 3)
     (habit / "odd.txt").write_text(as_conllu(documents(5, ["song"] * 48, count=1)[0]))
     assert calibrate(habit, invented / "rivers") == ([], [])
+
+
+def test_calibrated_takes_a_style_that_changes_every_noun_for_noise(invented, tmp_path):
+    styled = write_corpus(tmp_path / "styled", 6, ["firm"] * 3)
+    following = dict(zip(FAMILIES, np.roll(list(FAMILIES), 1), strict=True))
+    for file in styled.iterdir():
+        file.write_text(re.sub(r"\w{4}(?=verb)", lambda family: following[family[0]], file.read_text()))
+    findings, _ = calibrate(styled, invented / "rivers")
+    assert "bank" in {finding.word for finding in findings} and len(findings) < 30
+    assert findings[0].scores["noise"] > 2 * calibrated.LEAST_NOISE
 
 
 def test_false_alarms_of_calibrated_come_from_halves_calibrated_in_their_own_halves(invented, monkeypatch):

@@ -40,8 +40,9 @@ def test_names_and_order_of_files_change_no_candidate(invented, tmp_path):
     assert first.candidates == second.candidates != []
 
 
-def test_each_corpus_has_its_own_thresholds(invented):
-    strict = Input(invented / "money", thresholds=Thresholds(gap=0.99))
+@pytest.mark.parametrize("threshold", ["gap", "coherence"])
+def test_each_corpus_has_its_own_thresholds(invented, threshold):
+    strict = Input(invented / "money", thresholds=Thresholds(**{threshold: 0.99}))
     found = discover(Input(invented / "rivers"), strict, Settings(false_alarms=False))
     assert [candidate["corpus"] for candidate in found.candidates] == ["rivers"]
 
