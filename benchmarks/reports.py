@@ -7,15 +7,11 @@ All answers here are simulated. Times are CPU time in one process, with the libr
 
 import argparse
 import json
-import os
 import random
-import tempfile
 from functools import partial
-from pathlib import Path
-
-import django
 
 from benchmarks.harness.pools import METHODS, make_candidates, write_lines
+from benchmarks.harness.scratch import scratch_installation
 from benchmarks.harness.timing import timed
 
 CHOICES = [{"representative": "no"}, *({"representative": "yes", "distinct": d} for d in ("yes", "no"))]
@@ -101,18 +97,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--answers", type=int, nargs="+", default=[540, 100_000])
     sizes = parser.parse_args().answers
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(SENSESURVEY_DATA=folder, DJANGO_SETTINGS_MODULE="sensesurvey.settings")
-        os.environ.pop("DATABASE_URL", None)
-        django.setup()
+    with scratch_installation() as folder:
         from annotation.services.downloads import get_download
-        from sensesurvey import installation
 
-        installation.prepare()
-        get_download(round=make_round(Path(folder), 180), name="report.html")
+        get_download(round=make_round(folder, 180), name="report.html")
         for size in sizes:
             print(f"{size:,} answers and as many candidates")
-            measure(make_round(Path(folder), size), small=size <= 540)
+            measure(make_round(folder, size), small=size <= 540)
 
 
 if __name__ == "__main__":

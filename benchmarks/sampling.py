@@ -7,13 +7,10 @@ All answers here are simulated.
 
 import argparse
 import json
-import os
 import random
-import tempfile
 import time
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -28,6 +25,7 @@ from analysis.statistics import planning
 from analysis.statistics.comparisons import compare_methods
 from analysis.statistics.tuning import Tuning
 from benchmarks.harness.pools import make_candidates, write_lines
+from benchmarks.harness.scratch import scratch_installation
 from benchmarks.harness.timing import timed
 from benchmarks.simulated_answers import World
 
@@ -59,17 +57,9 @@ def scored_candidates(count):
 
 
 def speed(arguments):
-    import django
-
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(SENSESURVEY_DATA=folder, DJANGO_SETTINGS_MODULE="sensesurvey.settings")
-        os.environ.pop("DATABASE_URL", None)
-        django.setup()
-        from sensesurvey import installation
-
-        installation.prepare()
+    with scratch_installation() as folder:
         for count in arguments.pools:
-            speed_on_pool(write_lines(Path(folder) / "pool.jsonl", scored_candidates(count)), count)
+            speed_on_pool(write_lines(folder / "pool.jsonl", scored_candidates(count)), count)
 
 
 def speed_on_pool(path, count):

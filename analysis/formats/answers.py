@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from analysis.formats.candidates import METHOD_NAMED_ALL
 from analysis.formats.cells import MISSING, CellError, fold, parse_number
 from analysis.formats.columns import Coded, Columns, first_rows, joint_codes
 from analysis.formats.faults import Faults, quote
 from analysis.formats.tables import Column, column_names, open_table
+from analysis.reports.document import ALL
 from analysis.statistics.answers import ITEM_KEY, REASONS
 
 COLUMNS = (
@@ -83,6 +85,8 @@ def _check_rows(columns: Columns, cells: dict[str, Coded], named: dict[str, str]
     empty = {name: cells[name].where(lambda text: text == "") for name in required}
     for name in ("item", "method", "annotator"):
         columns.refuse(counted & empty[name], "it is empty.", named[name])
+    if len(set(cells["method"].values) - {""}) > 1:
+        columns.refuse(cells["method"].where(ALL.__eq__), METHOD_NAMED_ALL, named["method"])
     first, second = named["representative"], named["distinct"]
     columns.refuse(
         counted & empty["representative"], "it is empty. Give yes or no, or delete the row.", first

@@ -19,6 +19,7 @@ from analysis.formats.grids import file_kind
 from analysis.formats.json_lines import check_nesting, field_text, read_objects
 from analysis.formats.tables import Column, column_names, match_columns, open_table, require_columns
 from analysis.progress import Progress, silent
+from analysis.reports.document import ALL
 
 COLUMNS = (
     Column("method", ("system", "algorithm", "model")),
@@ -29,6 +30,7 @@ COLUMNS = (
     Column("cluster", ("sense cluster", "candidate cluster", "cluster words")),
     Column("other_clusters", ("other cluster", "other senses", "others")),
 )
+METHOD_NAMED_ALL = "reports call all methods together 'all'. Rename it."
 _SCORES = Column("scores", required=False)
 _OURS = frozenset(column.name for column in (*COLUMNS, _SCORES))
 # `scores.gap` is how pandas and R flatten a JSON object.
@@ -268,8 +270,10 @@ class _Reader:
                 column == "other_corpus" and not text
             )
             name = "" if absent else parse_word(text)
-            if column == "period" and name == "all":
+            if column == "period" and name == ALL:
                 raise CellError("reports call all periods together 'all'. Leave it empty, or rename it.")
+            if column == "method" and name == ALL:
+                raise CellError(METHOD_NAMED_ALL)
             self.names[key] = name
             self.spellings[column].check(name, f"on line {self.line} of {self.path.name}")
         return name

@@ -1,7 +1,7 @@
 """Anyone's judgments: long, with a row for each judgment, or wide, with a column for each annotator."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,9 @@ from analysis.errors import InputError
 from analysis.formats.cells import MISSING, CellError, clean, fold, parse_number
 from analysis.formats.columns import Coded, Columns, add_faults, first_rows, joint_codes, parse_values
 from analysis.formats.faults import Faults, FileError, quote
-from analysis.formats.tables import Column, Table, column_names, name_key, open_table
+from analysis.formats.tables import Column, Table, column_names, is_aside, name_key, open_table
+from analysis.relatedness.options import DONT_KNOW
+from analysis.reports.rounds import SIMULATED, is_simulated
 
 
 def _column(names: str, *others: str) -> Column:
@@ -31,9 +33,6 @@ LABEL = _column("label judgment judgement rating response answer annotation cate
 COLUMNS = (ITEM, ANNOTATOR, LABEL)
 
 _PERSON = re.compile(rf"(?:{_PEOPLE.replace(' ', '|')})(?!s?$|s?ids?$|name$).+|(?:r|a|c|j|v|x|ann)\d+")
-_NOT_A_PERSON = re.compile(
-    r"gold.*|truth|majority.*|consensus|final|mean|average|total|notes?|comments?|text"
-)
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average")
 # Each is a gap to some people, and a category to others.
 _DOUBTFUL = re.compile(r"[-.?\N{EN DASH}\N{EM DASH}]+|#[A-Z/0]+[!?]|[+-]?(?i:inf|infinity)")
@@ -84,7 +83,8 @@ def read_judgments(
         cells = _read_wide(table, item, annotator, notes)
     else:
         cells = _read_long(table, item, annotator, label, notes)
-    labels = _parse_labels(table, cells, [missing] if isinstance(missing, str) else missing, numeric, notes)
+    gap_texts = [missing] if isinstance(missing, str) else list(missing)
+    labels = _parse_labels(table, cells, gap_texts + [DONT_KNOW] * _is_export(table), numeric, notes)
     table.faults.check()
     given = labels.where(lambda value: value is not None)
     if not given.any():
@@ -134,10 +134,10 @@ def _read_long(
         raise InputError(
             "--annotator and --label each need one column of their own. A wide file needs --wide."
         )
-    # In our own export, an item's number starts again in each round, and not every answer counts.
-    exported = {"round", "item", "annotator", "status"} <= set(table.header)
-    status = [table.header.index("status")] if exported else []
+    exported = _is_export(table)
+    ours = [name for name in ("round", "status", "simulated") if exported and name in table.header]
     if exported and not item:
+        # An item's number starts again in each round.
         items = [
             at for at, name in enumerate(table.header) if name in ("round", "item", "sense", "other_sense")
         ]
@@ -145,14 +145,12 @@ def _read_long(
         f"Items are in {_names(table, items)}, annotators in {_names(table, annotators)} "
         f"and labels in {_names(table, labels)}."
     )
-    columns = Columns(table, [[place] for place in annotators + labels + status + items], of="judgments")
+    places = [*annotators, *labels, *map(table.header.index, ours), *items]
+    columns = Columns(table, [[place] for place in places], of="judgments")
     people, judged, *rest = columns.coded
-    counted = (
-        rest.pop(0).where(lambda text: text == "counted") if exported else np.ones(len(columns.lines), bool)
-    )
-    if not counted.all():
-        notes.append(f"Rows whose status is not 'counted', which are left out: {(~counted).sum():,}.")
-    subjects, people = _join(rest), people.unify()
+    subjects, people, counted = _join(rest[len(ours) :]), people.unify(), np.ones(len(columns.lines), bool)
+    if exported:
+        people, counted = _export_rows(people, dict(zip(ours, rest, strict=False)), notes)
     for cells, place in ((subjects, items[0]), (people, annotators[0])):
         columns.refuse(counted & cells.where(lambda text: not text), "it is empty.", table.header[place])
     columns.refuse_stray_spellings(subjects, table.header[items[0]])
@@ -167,14 +165,29 @@ def _read_long(
     )
 
 
-def _join(parts: list[Coded]) -> Coded:
-    """One name for an item that several columns identify."""
+def _is_export(table: Table) -> bool:
+    return {"round", "item", "annotator", "status"} <= set(table.header)
+
+
+def _export_rows(people: Coded, ours: dict[str, Coded], notes: list[str]) -> tuple[Coded, np.ndarray]:
+    """The annotators of our own answers export, and which of its rows count."""
+    counted = ours["status"].where(lambda text: fold(text) == "counted")
+    if not counted.all():
+        notes.append(f"Rows whose status is not 'counted', which are left out: {(~counted).sum():,}.")
+    if "simulated" in ours and is_simulated(ours["simulated"].values):
+        notes.append(SIMULATED)
+    # Each round gives its pseudonyms afresh, so a01 of two rounds are two people.
+    return _join([ours["round"], people], "/".join) if len(ours["round"].values) > 1 else people, counted
+
+
+def _join(parts: list[Coded], name: Callable[[list[str]], str] = str) -> Coded:
+    """One name for what several columns identify."""
     if len(parts) == 1:
         return parts[0]
     codes = joint_codes(*parts)
     rows = np.unique(first_rows(codes))
     names = zip(*(part.take(rows).array() for part in parts), strict=True)
-    return Coded(codes, [str(list(name)) for name in names])
+    return Coded(codes, [name(list(each)) for each in names])
 
 
 def _read_wide(table: Table, item: str | None, annotator: str | None, notes: list[str]) -> _Cells:
@@ -224,7 +237,7 @@ def _guess_wide(
     keys = [name_key(name) for name in table.header]
     others = [place for place, key in enumerate(keys) if key and place not in items]
     profiles = _profile_columns(columns.coded[0], grid, [at for at in range(len(keys)) if at not in items])
-    plain = [place for place in others if not _NOT_A_PERSON.fullmatch(keys[place])]
+    plain = [place for place in others if not is_aside(table.header[place])]
     sure = [place for place in plain if _PERSON.fullmatch(keys[place])]
     # Ratings on a fine scale need never be equal.
     fine = sum(profiles[place].numeric and profiles[place].shared < 0.5 for place in plain) > len(plain) / 2

@@ -16,6 +16,12 @@ from analysis.progress import Progress, silent
 
 # What pandas and R call a column of row numbers, if they name it at all.
 _INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1")
+_TITLE = re.compile(r"^[A-Z]\S*\s+[^A-Z\s]|\s\S+\s|[:=#]")
+_LOOSE_TITLE = re.compile(r"[A-Z\s:=#]")
+_ASIDE = re.compile(
+    r"^(gold|truth|majority|consensus|final|mean|average|total|sum|agreement|note|text)(s|label|standard|vote)?\b"
+    r"|\b(gloss|definition|comment|remark)(e?s)?\b"
+)
 
 
 class Column(NamedTuple):
@@ -84,6 +90,15 @@ class Table:
 def name_key(name: str) -> str:
     """Equal for `other_corpus`, `Other corpus` and `otherCorpus`."""
     return re.sub(r"[\W_]+", "", fold(name)) or name
+
+
+def is_aside(name: str) -> bool:
+    """Whether a column beside the annotators' holds a summary or remarks. Only whole words tell.
+
+    >>> [is_aside(name) for name in ("gold_label", "MajorityVote", "gloss1", "Goldberg", "Sumit")]
+    [True, True, True, False, False]
+    """
+    return bool(_ASIDE.search(fold(re.sub(r"[\d_]|(?<=[a-z])(?=[A-Z])", " ", name))))
 
 
 def match_columns(
@@ -167,12 +182,12 @@ def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
     if grid.separator == ",":
         # These are rows of another separator, whose lists of words happen to hold our names.
         known = [0 if re.search(r"\S[\t;]", "".join(row)) else n for n, row in zip(known, rows, strict=True)]
-    best = known.index(max(known))
-    # One known name may be data, unless there is nothing above it but a title and an empty row.
-    titled = best > 0 and grid.sample[best][0] > grid.sample[best - 1][0] + 1
-    titled = titled and all(" " in row[0].strip() and is_blank(row[1:]) for row in rows[:best])
-    if known[best] >= 2 or titled:
-        return known[best], best
+    if max(known) >= 2:
+        return max(known), known.index(max(known))
+    # One known name may be data, unless there is nothing above it but titles.
+    for place in range(1, len(rows)):
+        if known[place] and _is_below_titles(grid.sample[: place + 1]):
+            return 1, place
     # Titles and notes fill fewer cells than the table does, while a header fills all but an index's.
     filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
     usual = sorted(filled)[len(filled) * 3 // 4]
@@ -183,6 +198,13 @@ def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
             above = place > 0 and filled[place - 1] > 1 and _looks_like_data(cells, rows[place + 1 :])
             return known[place - above], place - above
     return 0, 0
+
+
+def _is_below_titles(rows: list[Row]) -> bool:
+    """Right above a header, a title must read as one. Above an empty row, a capital or a space will do."""
+    *above, (line, _) = rows
+    title = _LOOSE_TITLE if line > above[-1][0] + 1 else _TITLE
+    return all(title.search(cells[0].strip()) and is_blank(cells[1:]) for _, cells in above)
 
 
 def _looks_like_data(cells: list[str], below: list[list[str]]) -> bool:

@@ -9,10 +9,11 @@ import pandas as pd
 
 from analysis.formats.cells import MISSING, CellError, fold, parse_number, parse_word
 from analysis.formats.faults import Faults, FileError, quote
-from analysis.formats.tables import WORD, Column, Table, column_names, name_key, open_table
+from analysis.formats.tables import WORD, Column, Table, column_names, is_aside, name_key, open_table
 from analysis.relatedness.gold import Votes
 from analysis.relatedness.inventory import Entry, speller, wordnet_entry
 from analysis.relatedness.options import DONT_KNOW, RELATED, UNRELATED, NoPairs
+from analysis.reports.rounds import notices_for
 
 COLUMNS = [
     WORD,
@@ -25,8 +26,8 @@ COLUMNS = [
     *(Column(name, required=False) for name in ("item", "round", "status", "slots", "simulated")),
 ]
 HEADER = [column.name for column in COLUMNS]
-# In a file with a column for each judge, these are no judges.
-ASIDES = re.compile(r"gloss|definition|comment|^notes?$|^id$|^pair|^(gold|majority|total|sum|mean|agreement)")
+# In a file with a column for each judge, this one is no judge's.
+PAIR_ID = re.compile(r"id|pair(s|id|no|number)?")
 SPELLINGS = {
     RELATED: "related r yes y true 1",
     UNRELATED: "unrelated notrelated u no n false 0",
@@ -89,7 +90,7 @@ def read_votes(path: Path, look_up: Callable[[str], Entry] = wordnet_entry) -> t
     votes = Votes.of(answers)
     if votes.table.empty:
         raise FileError(path, None, " ".join(["no word has all its judgments.", *votes.selection.notes]))
-    return votes, bool((answers["simulated"] == "yes").any())
+    return votes, bool(notices_for(answers, None))
 
 
 def _long_rows(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
@@ -99,13 +100,15 @@ def _long_rows(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
         judges = {
             place: name
             for place, name in enumerate(table.header)
-            if name and place not in places.values() and not ASIDES.search(name_key(name))
+            if name
+            and place not in places.values()
+            and not (is_aside(name) or PAIR_ID.fullmatch(name_key(name)))
         }
     if not judges:
         table.locate([column._replace(required=True) for column in COLUMNS[:5]])
     for line, cells in table.rows():
         row = dict.fromkeys(HEADER, "") | {name: table.clean(cells[place]) for name, place in places.items()}
-        row["status"], row["simulated"] = row["status"].lower(), row["simulated"].lower()
+        row["status"] = row["status"].lower()
         for place, name in judges.items():
             try:
                 yield line, row | {"annotator": name, "judgment": _parse_judgment(table.clean(cells[place]))}
@@ -120,7 +123,7 @@ def _parse_judgment(text: str) -> str:
     """Empty where the judge was not asked."""
     if text.lower() in MISSING:
         return ""
-    if choice := JUDGMENTS.get(re.sub(r"[\s_'’]|(?<=[a-z])[-.]|(?<=\d)\.0$", "", text.lower())):
+    if choice := JUDGMENTS.get(re.sub(r"[\s_'’]|(?<=[a-z])[-.]|(?<=\d)\.0$", "", fold(text))):
         return choice
     raise CellError(f"{quote(text)} is not a judgment. Write related, unrelated or don't know.")
 

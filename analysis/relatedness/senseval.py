@@ -15,6 +15,8 @@ from analysis.formats.text import read_lines
 from analysis.wordnet.nouns import Nouns, spelling
 
 SENSE_KEY = re.compile(r"[^%\s]+%([1-5]):\d\d:\d\d:[^:]*:\d*")
+# pandas writes 2.0 in a column that has gaps.
+GROUP_SIZE = re.compile(r"\d+(\.0+)?")
 # Proper noun, and unassignable.
 TAGS = {"p", "u"}
 # These files are split by white space. A spreadsheet that saved one has put commas or semicolons there.
@@ -41,7 +43,7 @@ class AnswerKey:
 def read_answer_key(path: Path, nouns: Nouns) -> AnswerKey:
     """Lines of `word instance key...`. The tags P and U and the keys of other lemmas are dropped."""
     marks, left_out, unknown = {}, {}, set()
-    for lemma, instances in _noun_instances(path).items():
+    for lemma, instances in _noun_instances(path, nouns).items():
         keys = nouns.keys(lemma)
         unknown |= {tag for tags in instances for tag in tags if tag.startswith(f"{lemma}%1")} - set(keys)
         rows = [[key in tags for key in keys] for tags in instances if not tags.isdisjoint(keys)]
@@ -55,13 +57,15 @@ def read_answer_key(path: Path, nouns: Nouns) -> AnswerKey:
     return AnswerKey(marks, left_out, unknown)
 
 
-def _noun_instances(path: Path) -> dict[str, list[set[str]]]:
+def _noun_instances(path: Path, nouns: Nouns) -> dict[str, list[set[str]]]:
     faults = Faults()
     items: dict[str, dict[str, set[str]]] = defaultdict(dict)
+    first_lines: dict[str, int] = {}
     for line, text in read_lines(path):
         # The scorer's format allows a comment after "!!", and a weight after each key.
         if not (fields := FIELD.findall(text.partition("!!")[0].lower())):
             continue
+        first_lines.setdefault(fields[0], line)
         tags = {re.sub(r"/[\d.]+$", "", field) for field in fields[2:]}
         wrong = sorted(tag for tag in tags - TAGS if not SENSE_KEY.fullmatch(tag))
         if not tags:
@@ -76,7 +80,11 @@ def _noun_instances(path: Path) -> dict[str, list[set[str]]]:
         # Senseval-2 names no part of speech, nor does the tag U: go by the word's other keys.
         parts = Counter(tag.partition("%")[2][0] for tags in instances.values() for tag in tags - TAGS)
         if item.endswith(".n") or 2 * parts["1"] > parts.total():
-            found[item.removesuffix(".n")] += instances.values()
+            found[lemma := item.removesuffix(".n")] += instances.values()
+            # A slip in the word would pass its instances off as those of other lemmas.
+            if lemma not in nouns:
+                faults.add(path, first_lines[item], f"{quote(lemma)} is not a noun in WordNet.")
+    faults.check()
     return found
 
 
@@ -91,7 +99,7 @@ def read_sense_map(path: Path) -> dict[str, str]:
             case [key] if SENSE_KEY.fullmatch(key):
                 keys += 1
             case [key, size, head] if (
-                size.isdecimal() and SENSE_KEY.fullmatch(key) and SENSE_KEY.fullmatch(head)
+                GROUP_SIZE.fullmatch(size) and SENSE_KEY.fullmatch(key) and SENSE_KEY.fullmatch(head)
             ):
                 keys += 1
                 if heads.setdefault(key, head) != head:

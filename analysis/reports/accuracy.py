@@ -133,7 +133,9 @@ def pool_table(rows: Sequence[Row], design: dict[str, Any] | None) -> Table:
         *(
             f"{method_name(row.method)}: {caveat}"
             for row in rows
-            if row.table == "yield" and (caveat := row.note.replace(WEIGHTED, "").strip())
+            if row.table == "yield"
+            and row.value is not None
+            and (caveat := row.note.replace(WEIGHTED, "").strip())
         ),
     ]
     return measure_table("pool", f"Estimates for {pool}", rows, columns, notes)

@@ -15,9 +15,14 @@ from analysis.reports.rounds import Description, notices_for, parsed
 from analysis.reports.sensitivity import Part
 from analysis.statistics import comparisons, questions
 from analysis.statistics.accuracy import accuracy_rows
-from analysis.statistics.answers import Selection, select_counted, text
+from analysis.statistics.answers import Selection, among, select_counted, text
 from analysis.statistics.examples import clear_examples, disputed_examples
 from analysis.statistics.pool import pool_rows
+
+_POOL_UNKNOWN = (
+    "The file lacks some of its round's items, such as those that nobody has answered, so the pool's size is "
+    "unknown. The round's own report has it."
+)
 
 
 def cluster_report(answers: pd.DataFrame, description: Description | None = None) -> Document:
@@ -133,7 +138,16 @@ def _pool(answers: pd.DataFrame, counted: pd.DataFrame, description: Description
     rows = pool_rows(counted, drawn)
     if not rows:
         return [], []
+    if not description and _lacks_items(answers):
+        rows = [Row(*row[:4], None, note=_POOL_UNKNOWN) if row.table == "yield" else row for row in rows]
     return [accuracy.pool_table(rows, description["design"] if description else None)], rows
+
+
+def _lacks_items(answers: pd.DataFrame) -> bool:
+    """An export numbers its sample from 1, and has no row for an item that nobody has answered."""
+    items = set(text(answers, "item")[~among(answers, "status", ("check", "practice"))])
+    numbered = "slots" in answers and all(map(str.isdecimal, items))
+    return numbered and max(map(float, items)) > len(items)
 
 
 def _examples(counted: pd.DataFrame, description: Description | None) -> list[Block]:

@@ -43,8 +43,17 @@ def counts_table(counts: Lines, drawn: Lines | None = None) -> Table:
 def counts_rows(counts: Lines, drawn: Lines) -> list[Row]:
     """The share of the pool that was drawn. A corpus is named in the measure."""
     pool, sample = _tally(counts), _tally(drawn)
+    dated = {method for method, _, period in pool if period}
     return [
-        Row("candidates", method, period or ALL, f"drawn:{corpus}", sample[key] / size, sample[key], size)
+        Row(
+            "candidates",
+            method,
+            period if method in dated else ALL,
+            f"drawn:{corpus}",
+            sample[key] / size,
+            sample[key],
+            size,
+        )
         for key, size in pool.items()
         for method, corpus, period in [key]
         if size and corpus is not None and period is not None

@@ -53,7 +53,7 @@ def measure_table(
         title=title,
         header=[*labels[:count], *(column.heading for column in columns)],
         rows=[
-            [method_name(method), period][:count]
+            [method_name(method), period or "(none)"][:count]
             + [column.cell(row) if row else "" for column, row in zip(columns, line, strict=True)]
             for (method, period), line in zip(lines, shown, strict=True)
         ],

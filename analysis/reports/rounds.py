@@ -1,5 +1,6 @@
 """The parts of a round's report that are the same for every task."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +21,13 @@ def parsed(value: Any) -> Any:
     return msgspec.json.decode(value) if isinstance(value, msgspec.Raw) else value
 
 
+def is_simulated(marks: Iterable[object]) -> bool:
+    """By the values in an export's column `simulated`."""
+    return any(str(mark).lower() in ("yes", "true", "1") for mark in marks)
+
+
 def notices_for(answers: "pd.DataFrame", description: Description | None) -> list[str]:
-    marks = answers["simulated"].unique() if "simulated" in answers else []
-    marked = any(str(mark).lower() in ("yes", "true", "1") for mark in marks)
+    marked = "simulated" in answers and is_simulated(answers["simulated"].unique())
     return [SIMULATED] if marked or description and description["simulated"] else []
 
 

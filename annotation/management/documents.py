@@ -4,6 +4,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.core.management import CommandError
+
 from analysis.errors import InputError
 from analysis.reports.document import Document, Figure
 from analysis.reports.figures import MEDIA_TYPES, render_figure
@@ -20,6 +22,17 @@ class DocumentCommand(Command):
         if figures:
             hint = "also save each figure there, as PDF, SVG and PNG"
             parser.add_argument("--figures", type=Path, metavar="FOLDER", help=hint)
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        out = options.get("out")
+        inputs = [path for name, path in options.items() if name != "out" and isinstance(path, Path)]
+        if (
+            isinstance(out, Path)
+            and out.is_file()
+            and any(path.is_file() and path.samefile(out) for path in inputs)
+        ):
+            raise CommandError(f"Writing {out} would replace the file that is read. Give --out another name.")
+        return super().execute(*args, **options)
 
     def document_format(self, options: dict[str, Any]) -> str:
         extensions = {name: format.extension for name, format in FORMATS.items()}

@@ -115,8 +115,7 @@ def _build_aside(round: Round, shelf: _Shelf) -> None:
 
 def file_report(*, path: Path, round_name: str | None = None) -> Document:
     """An answers export, or a table like it from any source. It needs no database."""
-    task = _task_of(path)
-    answers = task.read_answers(path)
+    task, answers = _read_answers(path)
     names = list(answers["round"].unique()) if "round" in answers else []
     if round_name is not None and round_name in names:
         answers = answers[answers["round"] == round_name]
@@ -127,8 +126,8 @@ def file_report(*, path: Path, round_name: str | None = None) -> Document:
     return _report(task.name, answers, None)
 
 
-def _task_of(path: Path) -> Task:
-    """The task with most of its answer columns in the header; by default cluster judgment, the first."""
+def _read_answers(path: Path) -> tuple[Task, "pd.DataFrame"]:
+    """By the task with most of its answer columns in the header. Of equals, the first that can read it."""
     from analysis.formats.faults import Faults
     from analysis.formats.tables import name_key, open_table
 
@@ -137,7 +136,15 @@ def _task_of(path: Path) -> Task:
     with suppress(InputError):
         names = [name for task in TASKS.values() for name in task.answer_columns]
         header.update(map(name_key, open_table(path, names, Faults()).header))
-    return max(TASKS.values(), key=lambda task: sum(name_key(name) in header for name in task.answer_columns))
+    fits = {task: sum(name_key(name) in header for name in task.answer_columns) for task in TASKS.values()}
+    errors = []
+    for task in fits:
+        if fits[task] == max(fits.values()):
+            try:
+                return task, task.read_answers(path)
+            except InputError as error:
+                errors.append(error)
+    raise errors[0]
 
 
 def replication_package(*, round: Round) -> bytes:

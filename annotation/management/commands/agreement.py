@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.errors import InputError
+from analysis.reports.rounds import SIMULATED
 from analysis.reports.writers import FLAT_FORMATS
 from annotation.management.documents import DocumentCommand
 
@@ -49,7 +50,9 @@ class Command(DocumentCommand):
             self.note(note)
         report = AgreementReport(judgments.frame, options["level"])
         if format not in FLAT_FORMATS:
-            return self.write_document(report.document(f"Agreement in {options['file'].name}"), options)
+            document = report.document(f"Agreement in {options['file'].name}")
+            document.notices += [SIMULATED] if SIMULATED in judgments.notes else []
+            return self.write_document(document, options)
         parts = {"agreement": report.records, "annotators": report.annotator_records}
         part = options["only"] or "agreement"
         if part not in parts:

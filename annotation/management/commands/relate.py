@@ -39,6 +39,8 @@ class Command(SensesCommand):
             raise InputError(
                 f"All nouns are too many for tables or figures. Choose from: {', '.join(ROW_FORMATS)}."
             )
+        if options["only"] and format in ROW_FORMATS:
+            raise InputError(f"As {format}, the lists are a single table. Leave out --only.")
         listing = relate_words(
             words=options["words"] or None, method=options["method"], relater=self.load_relater(options)
         )

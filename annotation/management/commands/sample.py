@@ -1,3 +1,4 @@
+import csv
 from argparse import ArgumentParser
 from typing import Any
 
@@ -23,4 +24,10 @@ class Command(DrawingCommand):
 
 
 def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
+    """As a line of CSV, so that a name in double quotes may hold a comma."""
+    return [
+        name.strip()
+        for row in csv.reader(text.splitlines(), skipinitialspace=True)
+        for name in row
+        if name.strip()
+    ]

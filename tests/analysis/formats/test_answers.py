@@ -87,3 +87,10 @@ def test_a_bad_row_is_named(save, row, message):
 def test_the_exports_own_columns_are_checked(save, column, value, message):
     with pytest.raises(InputError, match=f"line 2, column {column}: .*{message}"):
         read_answers(save(f"{HEADER},{column}\ni1,m,w,a,no,,{value}\n"))
+
+
+def test_one_of_several_methods_cannot_have_the_name_of_the_pooled_row(save):
+    alone = f"{HEADER}\n1,all,bar,a,no,\n"
+    assert read_answers(save(alone)).method.tolist() == ["all"]
+    with pytest.raises(InputError, match="line 2, column method: reports call all methods together"):
+        read_answers(save(alone + "2,lau,bar,a,no,\n"))

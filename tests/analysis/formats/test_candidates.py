@@ -131,6 +131,7 @@ def test_further_fields_are_kept_and_do_not_make_another_candidate(save):
         (lines({"scores": {"gap": True}}), "'True' is not a number"),
         (lines({"scores": 0.5}), "it must name each score"),
         (lines({"examples": [1]}), "column examples: it must be a list of sentences"),
+        (lines({"method": "all"}), "reports call all methods together 'all'"),
         (lines({"period": "all"}), "reports call all periods together 'all'"),
         (lines({}, {"method": "Mitra"}), "line 2, column method: 'Mitra' is spelled 'mitra' on line 1"),
         (lines({}) + "[1]\n", "line 2: JSON Lines needs one whole object"),

@@ -101,7 +101,7 @@ def test_our_own_export_is_read_by_round_and_without_answers_that_do_not_count(s
         "round,item,annotator,distinct,status\nr,1,a,yes,counted\nr,1,b,no,excluded\ns,1,a,no,counted\n"
     )
     frame = read_judgments(path, label="distinct").frame
-    assert (frame.item.nunique(), frame.annotator.tolist()) == (2, ["a", "a"])
+    assert (frame.item.nunique(), frame.annotator.tolist()) == (2, ["r/a", "s/a"])
 
 
 @pytest.mark.parametrize(
@@ -140,3 +140,8 @@ def test_what_is_wrong_or_unclear_is_refused(save, content, options, message):
     with pytest.raises(InputError) as caught:
         read_judgments(save(content), **options)
     assert message in str(caught.value)
+
+
+def test_a_name_that_starts_as_a_summarys_does_is_an_annotators(save):
+    path = save("Goldberg,Sumit,ann,MajorityVote\n1,2,1,1\n2,2,2,2\n1,1,2,1\n")
+    assert people(path, wide=True) == ["Goldberg", "Sumit", "ann"]

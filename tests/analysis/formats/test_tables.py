@@ -169,6 +169,11 @@ def test_twenty_faults_are_shown_and_the_rest_counted(save):
         "Noun\nchair\n\nword\nice  cream",
         "word\nchair\nword\nice cream\n",
         "My nouns\n\nword\nchair\nword\nice cream\n",
+        "My nouns\nword\nchair\nword\nice cream\n",
+        "Nouns\n\nword\nchair\nword\nice cream\n",
+        "Pilot\n\nWord\nchair\nword\nice cream\n",
+        "# Exported: 2026-01-03\nsep=,\nlemma\nchair\nword\nice cream\n",
+        "chair\n\nword\n\nice cream\n",
         "chair, word, ice cream\n",
         "count;lemma\n1;chair\n2;word\n3;ice cream\n",
     ],
@@ -201,3 +206,8 @@ def test_numbers_are_read_as_people_write_them(text, number):
 def test_what_is_not_clearly_a_number_is_refused(text):
     with pytest.raises(ValueError, match="number|as 1.234 or as 1234"):
         parse_number(text)
+
+
+@pytest.mark.parametrize("first", ["ice cream", "Paris", "New York"])
+def test_a_noun_above_the_noun_word_is_no_title(save, first):
+    assert read_words(save(f"{first}\nword\nchair\n")) == [first, "word", "chair"]

@@ -86,6 +86,7 @@ def test_the_matching_threshold_is_the_loosest_whose_baseline_is_no_higher(key):
 
 def test_groups_and_counts_are_read(write):
     assert read_sense_map(write("bar%1:03:01::\nchair%1:03:02:: 2 chair%1:03:01::\n")) == GROUPS
+    assert read_sense_map(write("bar%1:03:01::,,\nchair%1:03:02::,2.0,chair%1:03:01::\n")) == GROUPS
     counts = read_sense_counts(write("Word;Offset;Count\nChair;00001150;4\nchair;1150;1\n"), load_nouns())
     assert counts["chair"].tolist() == [0, 0, 5]
 
@@ -96,6 +97,7 @@ def test_groups_and_counts_are_read(write):
         (read_answer_key, "chair chair.1\n", "line 1: a line needs"),
         (read_answer_key, "chair c.1 chair%1:03:01::\nchair c.2 seat\n", "line 2: 'seat' is not a sense key"),
         (read_answer_key, "chair c.1 chair%1:03:01::\nchair c.1 U\n", "line 2: .* twice"),
+        (read_answer_key, "chair c.1 U\nchiar c.2 chair%1:03:01::\n", "line 2: 'chiar' is not a noun"),
         (read_answer_key, "", "no instance"),
         (lambda path, _: read_sense_map(path), "chair%1:03:02:: chair%1:03:01::\n", "line 1"),
         (read_sense_counts, "word,offset,count\nchair,999,3\n", "line 2: 'chair' has no noun sense '999'"),

@@ -7,7 +7,7 @@ import pytest
 from analysis.formats.answers import read_answers
 from analysis.reports.background import background_table, summarise_background
 from analysis.reports.clusters import cluster_report
-from analysis.reports.counts import counts_table
+from analysis.reports.counts import counts_rows, counts_table
 from analysis.reports.writers import FORMATS, write_document
 from tests.conftest import ROOT
 
@@ -135,3 +135,22 @@ def test_ages_give_their_range_and_median():
         ["", "(other)", "1", "20.0%"],
         ["", "(no answer)", "1", "20.0%"],
     ]
+
+
+def test_an_export_that_lacks_unanswered_items_gives_no_size_for_the_pool():
+    whole = answers_of(*[("m", "YYY")] * 4).assign(stratum="m", inclusion_probability=0.1)
+    whole["item"] = (whole["item"].astype(int) + 1).astype(str)
+    assert figures(cluster_report(whole), "yield")["genuine_senses"].value == pytest.approx(40)
+    document = cluster_report(whole[whole["item"] != "2"])
+    senses = figures(document, "yield")["genuine_senses"]
+    assert (senses.value, senses.total) == (None, None) and "lacks some" in senses.note
+    assert figures(document, "pool")["overall_majority"].value == 1
+    assert block(document, "pool").rows[0][1] == "n/a"
+
+
+def test_candidates_without_a_period_are_not_taken_for_all_periods():
+    lines = [("m", ""), ("m", "1987"), ("other", "")]
+    pool = [{"method": method, "period": period, "corpus": "c", "count": 5} for method, period in lines]
+    assert [row.period for row in counts_rows(pool, [])] == ["", "1987", "all"]
+    answers = answers_of(("m", "YYY"), ("m", "nnn")).assign(period=[""] * 3 + ["1987"] * 3)
+    assert [row[1] for row in block(cluster_report(answers), "accuracy").rows] == ["(none)", "1987", "all"]

@@ -115,3 +115,20 @@ def test_the_html_report_is_accessible_and_fits_the_screen(round, page, assert_a
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
     assert_accessible(page)
+
+
+@pytest.mark.parametrize("command", [["report", "--answers"], ["agreement"], ["gold", "--judgments"]])
+def test_a_report_never_replaces_the_file_that_it_is_of(tmp_path, command):
+    (path := tmp_path / "answers.csv").write_bytes(
+        content := (ROOT / "fixtures" / "table4-row.csv").read_bytes()
+    )
+    with pytest.raises(CommandError, match="would replace the file that is read"):
+        run(*command, path, "--out", tmp_path / ".." / tmp_path.name / "answers.csv")
+    assert path.read_bytes() == content
+
+
+def test_a_file_is_read_by_the_task_that_knows_its_columns_other_names(tmp_path):
+    (path := tmp_path / "judged.csv").write_text(
+        "word,sense 1,sense 2,judge,answer\nbar,1,2,a,r\nbar,1,2,b,u"
+    )
+    assert "2 judges judged 1 pair" in run("report", "--answers", path)

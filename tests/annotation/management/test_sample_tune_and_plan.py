@@ -136,3 +136,9 @@ def test_plan_needs_no_study_and_reads_shares_as_people_type_them(shares):
 def test_plan_explains_mistakes(arguments, message):
     with pytest.raises(CommandError, match=message):
         run("plan", *arguments)
+
+
+def test_a_methods_name_may_hold_a_comma(db):
+    study_of(candidates(5, "a, tuned") + candidates(5, "b") + candidates(5, "c"))
+    run("sample", "study", "--round", "main", "--methods", 'b, "a, tuned"')
+    assert set(Round.objects.get().items.values_list("method", flat=True)) == {"a, tuned", "b"}

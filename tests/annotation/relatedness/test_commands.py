@@ -64,6 +64,7 @@ def test_relate_gives_the_specified_rows_and_all_pairs_by_key(tiny_wordnet):
         (["relate", "chair", "--ic", "text"], "--text"),
         (["relate", "--all", "--format", "latex"], "too many"),
         (["relate", "chair", "--threshold", "nan"], "not a number"),
+        (["relate", "chair", "--format", "json", "--only", "chair-1"], "Leave out --only"),
         (["gold"], "--judgments"),
         (["wsd", "key", "--round", "r"], "together with --round"),
     ],
@@ -157,8 +158,8 @@ def test_bad_judgments_store_nothing(tiny_wordnet, tmp_path, row, message):
 
 
 def test_a_column_that_is_no_judges_is_named(tiny_wordnet, tmp_path):
-    path = write(tmp_path, "word,sense 1,sense 2,ann,remark\nchair,1,2,yes,checked\n")
-    with pytest.raises(CommandError, match="line 2, column remark: 'checked' is not a judgment"):
+    path = write(tmp_path, "word,sense 1,sense 2,ann,review\nchair,1,2,yes,checked\n")
+    with pytest.raises(CommandError, match="line 2, column review: 'checked' is not a judgment"):
         run("judgments", "senses", path, "--round", "pilot")
 
 
@@ -216,3 +217,9 @@ def test_the_senseval_2_table_is_matched_exactly(nltk_data, reference_data):
             rows["wsd", name, "all", measure] for measure in ("semcor", "upper_bound", "random")
         )
         assert (semcor["count"], upper["count"], round(random["value"], 4)) == expected
+
+
+def test_a_judges_name_is_not_taken_for_a_summary_nor_a_summary_for_a_judge(tmp_path):
+    header = "pair id,word,sense,other_sense,Sumit,Goldberg,Meana,consensus,gold_label,Remarks"
+    rows = rows_of("report", "--answers", write(tmp_path, f"{header}\n1,bar,1,2,1,0,\uff11,1,1,hard\n"))
+    assert {judge for table, judge, *_ in rows if table == "judges"} == {"Sumit", "Goldberg", "Meana"}

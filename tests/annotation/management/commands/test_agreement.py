@@ -85,3 +85,11 @@ def test_two_rows_for_one_judgment_are_refused_with_both_lines(write):
 def test_the_format_follows_the_name_of_the_output(unanimous, tmp_path):
     run(unanimous, "--wide", "--out", tmp_path / "table.tex")
     assert r"\toprule" in (tmp_path / "table.tex").read_text(encoding="utf-8")
+
+
+def test_in_our_export_dont_know_is_missing_and_simulated_answers_say_so(write):
+    given = ["1,a,related", "1,b,related", "1,c,dont_know", "2,a,unrelated", "2,b,unrelated"]
+    path = write("item,annotator,judgment,round,status,simulated", *(f"{row},r,counted,yes" for row in given))
+    assert figures(path)["observed"]["value"] == 1
+    assert "simulated" in run(path, "--format", "latex")[0]
+    assert "simulated" in run(path, "--format", "json")[1]
