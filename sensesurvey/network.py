@@ -2,6 +2,7 @@
 
 import errno
 import socket
+import sys
 from ipaddress import ip_address
 
 from analysis.errors import InputError
@@ -31,6 +32,17 @@ def claim(host: str, port: int) -> tuple[str, int]:
             f"Can't listen on {host}, port {port}: {error.strerror}. --host must be an address of this "
             "machine, or 0.0.0.0 for all of them, and --port usually above 1023."
         ) from error
+
+
+def allow_many_connections() -> None:
+    """A browser opens up to six, and a process may usually have 1,024 files open, or 256 on macOS."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_000 if most == resource.RLIM_INFINITY else min(most, 10_000)
+        if 0 < now < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def from_here(address: str) -> str:

@@ -27,7 +27,8 @@ from sensesurvey import installation, network, processes
 
 logger = logging.getLogger(__name__)
 
-THREADS = 8
+# Enough that a few stalled uploads hold up no one. On PostgreSQL each costs a scarce connection.
+THREADS = {"sqlite": 32, "postgresql": 16}
 POLL_SECONDS = 0.5
 RETRY_SECONDS = 5
 IDLE_CHECK_SECONDS = 60
@@ -48,6 +49,7 @@ def serve(*, host: str, port: int, workers: int = 1, on_ready: Callable[[], None
     address, port = network.claim(host, port)
     installation.remember_address(settings.PUBLIC_URL or network.origin(address, port))
     connections.close_all()
+    network.allow_many_connections()
     web = Granian(
         "sensesurvey.wsgi:application",
         address=address,
@@ -56,7 +58,7 @@ def serve(*, host: str, port: int, workers: int = 1, on_ready: Callable[[], None
         http=HTTPModes.http1,
         websockets=False,
         workers=workers,
-        blocking_threads=THREADS,
+        blocking_threads=THREADS[connection.vendor],
         blocking_threads_idle_timeout=600,
         backpressure=2048,
         respawn_failed_workers=True,

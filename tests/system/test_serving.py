@@ -2,6 +2,8 @@
 
 import re
 import socket
+import sys
+from contextlib import ExitStack
 
 import pytest
 
@@ -40,3 +42,15 @@ def test_stalled_and_oversized_requests_hold_up_no_one(make_site):
         assert oversized.recv(12) == b"HTTP/1.1 413"
         crowd = Crowd([Annotator(second)], at_once=1).run()
     assert (crowd.errors, len(crowd.acknowledged)) == ([], 20)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit")
+def test_a_class_with_many_open_connections_is_served_under_a_low_limit_on_files(make_site):
+    site = make_site()
+    site.program[:0] = ["sh", "-c", 'ulimit -S -n 256 && exec "$@"', "sh"]
+    site.start()
+    with ExitStack() as idle:
+        for _ in range(400):
+            idle.enter_context(socket.create_connection((LOOPBACK, site.port)))
+        assert new_session().get(site.url + "/healthz", timeout=20).status_code == 200
