@@ -184,13 +184,13 @@ def _find_header(grid: Grid, keys: set[str]) -> tuple[int, int]:
         known = [0 if re.search(r"\S[\t;]", "".join(row)) else n for n, row in zip(known, rows, strict=True)]
     if max(known) >= 2:
         return max(known), known.index(max(known))
-    # One known name may be data, unless there is nothing above it but titles.
-    for place in range(1, len(rows)):
-        if known[place] and _is_below_titles(grid.sample[: place + 1]):
-            return 1, place
-    # Titles and notes fill fewer cells than the table does, while a header fills all but an index's.
     filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
     usual = sorted(filled)[len(filled) * 3 // 4]
+    # One known name may be data, unless there is nothing above it but titles.
+    for place in range(1, len(rows)):
+        if known[place] and filled[place] >= min(usual, 2) and _is_below_titles(grid.sample[: place + 1]):
+            return 1, place
+    # Titles and notes fill fewer cells than the table does, while a header fills all but an index's.
     for place, cells in enumerate(rows):
         unnamed = not cells[0].strip() or lacks_index_name(grid.sample[place:])
         if filled[place] + unnamed >= usual:

@@ -14,7 +14,7 @@ from analysis.relatedness.gold import Gold
 from analysis.relatedness.options import GRIDS
 from analysis.relatedness.plots import threshold_axes
 from analysis.relatedness.rlists import Relater
-from analysis.relatedness.senseval import grouped
+from analysis.relatedness.senseval import grouped, ungrouped_notes
 from analysis.reports import cells
 from analysis.reports.document import Document, Figure, Row, Table
 from analysis.reports.figures import series_style
@@ -79,13 +79,15 @@ def evaluation_report(gold: Gold, relater: Relater, groups: Mapping[str, str] | 
         counts = np.array([correct(scores > threshold) for threshold in GRIDS[method]])
         curves[method] = Curve(GRIDS[method], counts, int(np.isnan(scores).sum()))
     levels = {"all_unrelated": correct(False)}
+    notes = gold.notes
     if groups is not None:
+        notes = notes + ungrouped_notes(lemmas, relater.nouns, groups)
         levels["segr"] = correct(
             on_gold_pairs([grouped(relater.nouns.keys(lemma), groups) for lemma in lemmas])
         )
 
     document = Document("Methods against the gold standard")
-    _add_best(document, curves, levels, totals, gold.notes)
+    _add_best(document, curves, levels, totals, notes)
     if len(curves) > 1:
         _add_comparison(document, curves["jcn"], curves["dist"], totals)
     _add_curves(document, curves, levels, totals)

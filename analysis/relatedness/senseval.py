@@ -12,6 +12,7 @@ from analysis.formats.cells import parse_number
 from analysis.formats.faults import Faults, FileError, quote
 from analysis.formats.tables import WORD, Column, read_rows
 from analysis.formats.text import read_lines
+from analysis.reports import cells
 from analysis.wordnet.nouns import Nouns, spelling
 
 SENSE_KEY = re.compile(r"[^%\s]+%([1-5]):\d\d:\d\d:[^:]*:\d*")
@@ -116,6 +117,18 @@ def grouped(keys: Sequence[str], heads: Mapping[str, str]) -> np.ndarray:
     """Which of a word's senses share a group."""
     groups = np.array([heads.get(key, key) for key in keys])
     return groups[:, None] == groups
+
+
+def ungrouped_notes(lemmas: Sequence[str], nouns: Nouns, heads: Mapping[str, str]) -> list[str]:
+    """A map covers only its own task's words, and for any other SEGR would look like a verdict."""
+    lacking = [lemma for lemma in lemmas if heads.keys().isdisjoint(nouns.keys(lemma))]
+    return (
+        [f"The sense map groups no senses of {name_nouns(lacking)}, so SEGR relates none."] if lacking else []
+    )
+
+
+def name_nouns(lemmas: Sequence[str]) -> str:
+    return cells.listing(lemmas) if len(lemmas) < 10 else cells.plural(len(lemmas), "noun")
 
 
 def read_sense_counts(path: Path, nouns: Nouns) -> dict[str, np.ndarray]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from analysis.relatedness import resampling
 from analysis.relatedness.options import GRIDS, THRESHOLDS
 from analysis.relatedness.plots import threshold_axes
+from analysis.relatedness.senseval import name_nouns, ungrouped_notes
 from analysis.relatedness.wsd import BASELINE, Experiment, Hits
 from analysis.reports import cells
 from analysis.reports.document import Document, Figure, Row, Table
@@ -87,12 +88,13 @@ def _describe_instances(document: Document, experiment: Experiment) -> list[str]
     if gold:
         notes.append("Every column is limited to the nouns of RS. A pair without a majority is not related.")
         notes += gold.notes
+    if experiment.groups is not None:
+        notes += ungrouped_notes(lemmas, experiment.relater.nouns, experiment.groups)
     if experiment.counts is None:
         notes.append("SemCor's counts are those that come with WordNet.")
     for heuristic, known in experiment.evidence.items():
         if lacking := [lemma for lemma in lemmas if lemma not in known]:
-            named = cells.listing(lacking) if len(lacking) < 10 else cells.plural(len(lacking), "noun")
-            notes.append(f"{HEURISTICS[heuristic]}: with no data on {named}, it takes sense 1.")
+            notes.append(f"{HEURISTICS[heuristic]}: with no data on {name_nouns(lacking)}, it takes sense 1.")
     return notes
 
 

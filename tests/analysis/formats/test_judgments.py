@@ -145,3 +145,8 @@ def test_what_is_wrong_or_unclear_is_refused(save, content, options, message):
 def test_a_name_that_starts_as_a_summarys_does_is_an_annotators(save):
     path = save("Goldberg,Sumit,ann,MajorityVote\n1,2,1,1\n2,2,2,2\n1,1,2,1\n")
     assert people(path, wide=True) == ["Goldberg", "Sumit", "ann"]
+
+
+def test_a_subtitle_that_is_a_columns_name_is_no_header(save):
+    path = save("Our pilot\n\nRatings\nann,bob\n" + "1,2\n2,2\n1,1\n" * 3)
+    assert people(path, wide=True) == ["ann", "bob"]

@@ -97,3 +97,10 @@ def test_another_dictionarys_senses_are_no_gold_standard_for_wordnet(tiny_wordne
     votes = Votes.of(answers_of({"chair": ["r"]}).assign(sense="1", other_sense="2"))
     with pytest.raises(InputError, match="not of WordNet's senses"):
         Gold.of(votes, load_relater().nouns)
+
+
+def test_judged_nouns_that_the_sense_map_does_not_group_are_named(tiny_wordnet):
+    relater = load_relater()
+    gold = Gold.of(Votes.of(answers_of({word: JUDGED[word] for word in ("chair", "bar")})), relater.nouns)
+    document = evaluation_report(gold, relater, {"chair%1:03:02::": "chair%1:03:01::"})
+    assert "The sense map groups no senses of bar, so SEGR relates none." in document.blocks[0].notes

@@ -107,3 +107,8 @@ def test_groups_and_counts_are_read(write):
 def test_a_bad_file_is_refused_with_its_line(write, read, text, message):
     with pytest.raises(InputError, match=message):
         read(write(text), load_nouns())
+
+
+def test_nouns_that_the_sense_map_does_not_group_are_named(key):
+    note = "The sense map groups no senses of bank, so SEGR relates none."
+    assert note in wsd_report(Experiment(key, load_relater(), GROUPS)).blocks[0].notes
