@@ -1,16 +1,15 @@
 """Every page and API list on 100,000 candidates and 100,000 answers: python -m benchmarks.workspace
 
-Requests go through Django's whole handler in this process. It uses SQLite, or the empty database that
-DATABASE_URL names.
+Requests go through Django's whole handler in this process. It uses SQLite.
 """
 
 import argparse
-import os
 import statistics
 import sys
-import tempfile
 import threading
 import time
+
+from benchmarks.harness.scratch import scratch_installation
 
 TARGET_MS = 200
 REPEATS = 5
@@ -142,16 +141,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=100_000, help="candidates, and answers")
     size = parser.parse_args().size
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"SENSESURVEY_DATA": folder, "DJANGO_SETTINGS_MODULE": "sensesurvey.settings"}
-        import django
-
-        django.setup()
-        from sensesurvey import installation
-
-        installation.prepare()
+    with scratch_installation() as folder:
         missed = measure(folder, size)
-        django.db.connections.close_all()
     print(f"Missed: {'; '.join(missed)}." if missed else "Every page meets its target.")
     sys.exit(bool(missed))
 

@@ -4,17 +4,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError
-
 from analysis.errors import InputError
 from analysis.reports.document import Document, Figure
 from analysis.reports.figures import MEDIA_TYPES, render_figure
 from analysis.reports.writers import FORMATS, write_document
-from annotation.management.base import Command
-from annotation.management.output import choose_format, open_output
+from annotation.management.output import WritingCommand, choose_format
 
 
-class DocumentCommand(Command):
+class DocumentCommand(WritingCommand):
     def add_document_arguments(self, parser: ArgumentParser, *, figures: bool = True) -> None:
         parser.add_argument("--format", choices=list(FORMATS), help="default: by the name of --out, or text")
         parser.add_argument("--out", type=Path, metavar="PATH", help="write to this file")
@@ -22,17 +19,6 @@ class DocumentCommand(Command):
         if figures:
             hint = "also save each figure there, as PDF, SVG and PNG"
             parser.add_argument("--figures", type=Path, metavar="FOLDER", help=hint)
-
-    def execute(self, *args: Any, **options: Any) -> Any:
-        out = options.get("out")
-        inputs = [path for name, path in options.items() if name != "out" and isinstance(path, Path)]
-        if (
-            isinstance(out, Path)
-            and out.is_file()
-            and any(path.is_file() and path.samefile(out) for path in inputs)
-        ):
-            raise CommandError(f"Writing {out} would replace the file that is read. Give --out another name.")
-        return super().execute(*args, **options)
 
     def document_format(self, options: dict[str, Any]) -> str:
         extensions = {name: format.extension for name, format in FORMATS.items()}
@@ -47,12 +33,6 @@ class DocumentCommand(Command):
         )
         if options.get("figures"):
             self.save_figures(document, options["figures"])
-
-    def write_result(self, content: bytes, out: Path | None, binary: bool) -> None:
-        with open_output(out=out, stdout=self.stdout, binary=binary) as stream:
-            stream.write(content)
-        if out:
-            self.note(f"Wrote {out}")
 
     def save_figures(self, document: Document, folder: Path) -> None:
         figures = [block for block in document.blocks if isinstance(block, Figure)]

@@ -5,11 +5,34 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
-from django.core.management.base import OutputWrapper
+from django.core.management.base import CommandError, OutputWrapper
 
 from analysis.errors import InputError
+from annotation.management.base import Command
+
+
+class WritingCommand(Command):
+    """A command that reads files and writes others."""
+
+    outputs = ("out", "summary")
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        files = {name: path for name, path in options.items() if isinstance(path, Path) and path.is_file()}
+        inputs = [path for name, path in files.items() if name not in self.outputs]
+        for name in files.keys() & self.outputs:
+            if any(map(files[name].samefile, inputs)):
+                raise CommandError(
+                    f"Writing {files[name]} would replace the file that is read. Give --{name} another name."
+                )
+        return super().execute(*args, **options)
+
+    def write_result(self, content: bytes, out: Path | None, binary: bool) -> None:
+        with open_output(out=out, stdout=self.stdout, binary=binary) as stream:
+            stream.write(content)
+        if out:
+            self.note(f"Wrote {out}")
 
 
 def choose_format(*, asked: str | None, out: Path | None, extensions: Mapping[str, str], default: str) -> str:

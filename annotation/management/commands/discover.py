@@ -8,7 +8,7 @@ from typing import Any
 
 from analysis.discovery.options import METHODS, SOURCES, Input, Settings, Thresholds
 from analysis.errors import InputError
-from annotation.management import base
+from annotation.management.output import WritingCommand
 
 THRESHOLDS = {
     "gap": "calibrated: a cluster's gap is above this; below 0 lets in some noise",
@@ -61,7 +61,7 @@ def year_range(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
-class Command(base.Command):
+class Command(WritingCommand):
     help = "Find senses that one of two corpora has and the other lacks, as candidates for `import`."
 
     def needs_database(self, options: dict[str, Any]) -> bool:
@@ -163,11 +163,9 @@ class Command(base.Command):
             start_workers(jobs=options["jobs"], scheduler=options["scheduler"]) as workers,
         ):
             found = discover(a, b, settings, workers=workers, progress=progress)
-        if options["out"]:
-            options["out"].write_bytes(found.json_lines())
-        else:
-            self.stdout.write(found.json_lines().decode(), ending="")
+        self.write_result(found.json_lines(), options["out"], binary=False)
         if options["summary"]:
-            options["summary"].write_text(json.dumps(found.summary(), indent=2) + "\n", encoding="utf-8")
+            summary = json.dumps(found.summary(), indent=2) + "\n"
+            self.write_result(summary.encode(), options["summary"], binary=False)
         for note in found.notes:
             self.note(note)

@@ -56,3 +56,9 @@ def test_text_gives_a_summary_and_a_file_that_import_reads(invented, tmp_path): 
 def test_a_mistaken_option_is_explained(lists, options, message):
     with pytest.raises(CommandError, match=message):
         call_command("discover", *lists, *options)
+
+
+@pytest.mark.parametrize("option", ["--out", "--summary"])
+def test_an_input_is_never_overwritten(lists, option):
+    with pytest.raises(CommandError, match="would replace the file that is read"):
+        call_command("discover", *lists, option, lists[0])
