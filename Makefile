@@ -11,9 +11,8 @@ demo: .venv/has-program
 test: dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow" $(ARGS)
 
-# One at a time, since some of these measure how long annotators wait.
 test-slow: dev
-	$(BIN)/pytest -m slow $(ARGS)
+	$(BIN)/pytest --numprocesses 2 -m slow $(ARGS)
 
 lint: dev
 	$(BIN)/ruff format --check .
