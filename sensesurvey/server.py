@@ -79,6 +79,9 @@ def serve(*, host: str, port: int, workers: int = 1, on_ready: Callable[[], None
         web.serve(target_loader=load_site, wrap_loader=False)
     finally:
         keeper.stop()
+        # After an error Granian leaves its processes running, and Python would wait for them for ever.
+        for child in multiprocessing.active_children():
+            child.kill()
 
 
 class Housekeeper(threading.Thread):
