@@ -15,8 +15,8 @@ from analysis.statistics import planning
 Json = Mapping[str, Any]
 
 
-def minutes_each(staffing: Staffing, seconds_per_item: float) -> int:
-    return math.ceil(staffing.items_per_annotator * seconds_per_item / 60)
+def minutes_for(items: int, seconds_per_item: float) -> int:
+    return math.ceil(items * seconds_per_item / 60)
 
 
 def gap(design: Json) -> float | None:
@@ -45,7 +45,7 @@ def round_summary(
     *, title: str, seed: int, staffing: Staffing, design: Json, items: Iterable[Json]
 ) -> Document:
     """`items` hold `method` and `shown`."""
-    minutes = minutes_each(staffing, design["seconds_per_item"])
+    minutes = minutes_for(staffing.items_per_annotator, design["seconds_per_item"])
     packet = cells.span(staffing.slots // staffing.people, staffing.items_per_annotator)
     people = (
         f"{cells.plural(staffing.items, 'item')}, each judged by "

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import QuerySet
-from django.http import FileResponse
 from drf_spectacular.plumbing import get_lib_doc_excludes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import exceptions, pagination, serializers
@@ -18,7 +17,6 @@ from analysis.errors import InputError
 from annotation.models import Round, Study
 from annotation.selectors.access import Forbidden, Role, find_study
 from annotation.services.downloads import UnknownDownload
-from annotation.services.exports import Download
 
 PAGE_SIZE, LARGEST_PAGE = 100, 1000
 
@@ -106,12 +104,6 @@ def operation(summary: str, gives: Any, *, status: int = 200, **more: Any) -> An
 def undescribed_classes() -> list[type]:
     """Their docstrings are for us, and stay out of the schema."""
     return [*get_lib_doc_excludes(), Endpoint, Input]
-
-
-def send(download: Download) -> FileResponse:
-    return FileResponse(
-        download.file, as_attachment=True, filename=download.name, content_type=download.media_type
-    )
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -7,11 +7,12 @@ from rest_framework import pagination
 from rest_framework import serializers as fields
 from rest_framework.response import Response
 
-from annotation.api.base import LARGEST_PAGE, PAGE_SIZE, Endpoint, Input, operation, send
+from annotation.api.base import LARGEST_PAGE, PAGE_SIZE, Endpoint, Input, operation
 from annotation.selectors.access import Role
 from annotation.selectors.exports import answer_header, answer_rows
 from annotation.services import downloads, exports
 from annotation.services.reports import round_report
+from annotation.views.sending import send
 
 
 class ItemPages(pagination.CursorPagination):

@@ -50,6 +50,10 @@ class Annotator(models.Model):
     def __str__(self) -> str:
         return self.pseudonym
 
+    @property
+    def barred(self) -> bool:
+        return self.revoked or bool(self.exclusion)
+
 
 class Assignment(models.Model):
     """An item in one person's list, and their answer to it.

@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 from annotation.models import Annotator, Assignment, Batch, Item, Round, Slot, Study
 from annotation.selectors.access import studies_of
 from annotation.selectors.flags import annotator_flags
-from annotation.selectors.progress import annotators_with_progress, answer_status
+from annotation.selectors.progress import COUNTED, annotators_with_progress, answer_status
 
 State = Assignment.State
 
@@ -23,7 +23,7 @@ def list_studies(*, user: User) -> QuerySet[Study]:
 
 def list_rounds(*, study: Study) -> QuerySet[Any]:
     """Newest first, with the number of `slots_in_all`, and of those `filled`."""
-    counted = Assignment.objects.filter(state=State.ANSWERED, slot__isnull=False)
+    counted = Assignment.objects.filter(COUNTED)
     filled, slots = (
         Coalesce(rows.filter(round=OuterRef("pk")).values("round").annotate(n=Count("*")).values("n"), 0)
         for rows in (counted, Slot.objects.all())

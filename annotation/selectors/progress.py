@@ -13,7 +13,7 @@ from annotation.tasks import get_task
 from annotation.tasks.base import Answer
 
 State = Assignment.State
-_COUNTED = Q(state=State.ANSWERED, slot__isnull=False)
+COUNTED = Q(state=State.ANSWERED, slot__isnull=False)
 STALLED_AFTER = timedelta(minutes=30)
 
 
@@ -30,7 +30,7 @@ def answer_status() -> Case:
 
 
 def counted_answers(*, round: Round) -> QuerySet[Any]:
-    return round.assignments.filter(_COUNTED)
+    return round.assignments.filter(COUNTED)
 
 
 class RoundProgress(NamedTuple):
@@ -81,7 +81,7 @@ def items_with_progress(*, round: Round) -> QuerySet[Any]:
     return (
         round.items.filter(role=Item.Role.SAMPLE)
         .annotate(
-            votes=_count(own.filter(_COUNTED)),
+            votes=_count(own.filter(COUNTED)),
             held=_count(own.filter(state=State.WAITING)),
             skips=_count(own.filter(state=State.SKIPPED)),
         )

@@ -13,7 +13,7 @@ from annotation.tasks import get_task
 from annotation.tasks.base import Answer, Display, Json, Question
 
 
-class Unavailable(InputError):
+class Unavailable(Exception):
     """The survey takes nothing from this person now. `reason` is a round's state, `barred` or `full`."""
 
     def __init__(self, reason: str) -> None:

@@ -109,8 +109,7 @@ def _reread(screen: Screen, round: Round) -> Assignment:
     """The row as it is under the lock. Its person may have been excluded, or have withdrawn, since."""
     rows = Assignment.objects.select_for_update(of=["self"]).select_related("annotator")
     assignment = rows.get(pk=screen.assignment_id)
-    annotator = assignment.annotator
-    check_access(state=round.state, barred=annotator.revoked or bool(annotator.exclusion))
+    check_access(state=round.state, barred=assignment.annotator.barred)
     return assignment
 
 

@@ -28,11 +28,12 @@ class Offer(NamedTuple):
     format: str = ""
 
 
+DATA_FORMATS = [("csv", "CSV"), ("jsonl", "JSON Lines"), ("xlsx", "Excel")]
 REPLICATION = Offer("replication.zip", "Replication package", "zip", "data")
 _DATA = [
     Offer(f"{what}.{format}", what.capitalize(), title, "data", format=format)
     for what in exports.EXPORTS
-    for format, title in [("csv", "CSV"), ("jsonl", "JSON Lines"), ("xlsx", "Excel")]
+    for format, title in DATA_FORMATS
 ]
 
 

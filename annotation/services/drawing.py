@@ -92,7 +92,7 @@ def preview_round(
     return Preview(
         **draw.staffing._asdict(),
         slots=draw.staffing.slots,
-        minutes=summary.minutes_each(draw.staffing, get_task(study.task).seconds_per_item),
+        minutes=summary.minutes_for(draw.staffing.items_per_annotator, get_task(study.task).seconds_per_item),
         gap=summary.gap(design),
         outlook=summary.outlook(design),
         strata=draw.sample.strata,

@@ -1,6 +1,5 @@
 """Invitations and reminders, by the installation's SMTP server."""
 
-import math
 from datetime import datetime
 from smtplib import SMTPDataError, SMTPNotSupportedError, SMTPRecipientsRefused
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ from django.utils import timezone
 from analysis.errors import InputError
 from analysis.progress import Progress, silent
 from analysis.reports.cells import plural
+from analysis.sampling.summary import minutes_for
 from annotation.models import Annotator, Round
 from annotation.selectors.progress import annotators_with_progress, round_progress
 from annotation.services.audit import record_event
@@ -96,12 +96,11 @@ def send_links(
 
 
 def _compose(round: Round, person: Annotator, reminder: bool, note: str) -> EmailMessage:
-    seconds = round.items_per_annotator * round.design["seconds_per_item"]
     context = {
         "name": person.name,
         "reminder": reminder,
         "note": note.strip(),
-        "minutes": math.ceil(seconds / 60),
+        "minutes": minutes_for(round.items_per_annotator, round.design["seconds_per_item"]),
         "link": personal_url(person),
     }
     subject = f"{'Reminder' if reminder else 'Invitation'}: {' '.join(round.wording['title'].split())}"

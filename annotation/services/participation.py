@@ -28,7 +28,7 @@ def start_survey(
     round = annotator.round
     with locked(round):
         annotator.refresh_from_db(fields=["revoked", "exclusion", "started_at"])
-        check_access(state=round.state, barred=annotator.revoked or bool(annotator.exclusion))
+        check_access(state=round.state, barred=annotator.barred)
         annotator.assignments.filter(state=Assignment.State.WAITING).update(touched_at=timezone.now())
         given = hand_out(round=round, annotator=annotator)
         if not given and release_idle_slots(round=round):

@@ -1,6 +1,5 @@
 """The way in and out: welcome, the open link, thanks and withdrawal."""
 
-import math
 import re
 from typing import Any
 
@@ -9,10 +8,11 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
 from analysis.errors import InputError
+from analysis.sampling.summary import minutes_for
 from annotation.models import Annotator, Round
 from annotation.models.annotators import new_token
 from annotation.selectors.slots import offer_slots
-from annotation.selectors.survey import Unavailable, check_access, get_standing, show_content
+from annotation.selectors.survey import check_access, get_standing, show_content
 from annotation.services import participation
 from annotation.tasks import get_task
 from annotation.views.survey.responses import message, page, see_other, survey_view
@@ -29,8 +29,6 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         try:
             participation.start_survey(annotator=annotator, **_start_form(request, round))
-        except Unavailable:
-            raise
         except InputError as error:
             return welcome(request, round, error=str(error))
         return _resume(annotator)
@@ -88,8 +86,6 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             platform_details=details,
             **_start_form(request, round),
         )
-    except Unavailable:
-        raise
     except InputError as error:
         return welcome(request, round, nonce=nonce, error=str(error))
     response = _resume(annotator)
@@ -138,7 +134,7 @@ def welcome(request: HttpRequest, round: Round, **context: Any) -> HttpResponse:
         and task.example_credit,
         "steps": task.steps(round.wording),
         "count": count,
-        "minutes": math.ceil((count + len(round.examples)) * seconds / 60),
+        "minutes": minutes_for(count + len(round.examples), seconds),
         "consent": round.consent or participation.STANDARD_CONSENT,
         "agreed": sent["agreed"],
         "background_limit": participation.BACKGROUND_CHARACTERS,

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from analysis.errors import InputError
-from annotation.selectors.survey import Screen, Unavailable, get_screen, read_answer
+from annotation.selectors.survey import Screen, get_screen, read_answer
 from annotation.services import answers
 from annotation.tasks import get_task
 from annotation.tasks.base import Answer
@@ -46,8 +46,6 @@ def item(request: HttpRequest, token: str, position: str) -> HttpResponse:
             return show_item(screen, stamp=stamp, sent=answer, comment=comment, missing=missing)
         seconds = round(max((timezone.now() - shown_at).total_seconds(), 0), 2) if shown_at else None
         answers.submit_answer(screen=screen, answer=answer, comment=comment, seconds=seconds)
-    except Unavailable:
-        raise
     except InputError as error:
         sent = {
             name: choice for name, choices, _ in questions if (choice := request.POST.get(name)) in choices

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import IO, Any
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -12,7 +12,7 @@ from django.core.exceptions import BadRequest, ObjectDoesNotExist, PermissionDen
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import BaseForm
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import cache_control
 
@@ -131,8 +131,3 @@ def paginate_by_key(request: HttpRequest, plain: QuerySet[Any], annotated: Query
     page = paginate(request, plain.values_list("pk", flat=True))
     page.object_list = list(annotated.filter(pk__in=list(page)))
     return page
-
-
-def attachment(stream: IO[bytes], name: str, media_type: str) -> FileResponse:
-    stream.seek(0)
-    return FileResponse(stream, as_attachment=True, filename=name, content_type=media_type)

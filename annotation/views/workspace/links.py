@@ -15,10 +15,10 @@ from annotation.selectors.progress import annotators_with_progress
 from annotation.selectors.slots import count_people_needed
 from annotation.services import jobs, links, mail
 from annotation.services.exports import MEDIA_TYPES, download_name
+from annotation.views.sending import attachment
 from annotation.views.workspace.base import (
     Request,
     action,
-    attachment,
     go,
     mistakes,
     paginate_by_key,

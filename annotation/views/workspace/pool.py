@@ -13,10 +13,10 @@ from annotation.selectors import browsing
 from annotation.selectors.access import Role
 from annotation.selectors.pool import pool_counts, pool_scores
 from annotation.selectors.sampling import read_candidates
+from annotation.services.downloads import DATA_FORMATS
 from annotation.tasks import get_task
 from annotation.tasks.base import Display
 from annotation.views.workspace.base import Request, paginate, show, study_page
-from annotation.views.workspace.reports import DATA_FORMATS
 
 _TILES = 24
 

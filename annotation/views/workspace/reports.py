@@ -17,9 +17,9 @@ from annotation.models import Assignment, Round, Study
 from annotation.selectors.access import Role
 from annotation.services import downloads, exports
 from annotation.services.reports import page_report
-from annotation.views.workspace.base import Request, attachment, go, mistakes, show, study_page
+from annotation.views.sending import send
+from annotation.views.workspace.base import Request, go, mistakes, show, study_page
 
-DATA_FORMATS = [("csv", "CSV"), ("jsonl", "JSON Lines"), ("xlsx", "Excel")]
 # matplotlib styles a picture's parts inline. Nothing in it may run, or be fetched.
 _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -64,7 +64,7 @@ def report(request: Request, round: Round) -> HttpResponse:
 @study_page(Role.VIEWER)
 def download(request: Request, round: Round, name: str) -> HttpResponseBase:
     try:
-        response = _send(downloads.get_download(round=round, name=name))
+        response = send(downloads.get_download(round=round, name=name))
     except downloads.UnknownDownload:
         raise Http404 from None
     except InputError as error:
@@ -84,7 +84,7 @@ def export(request: Request, study: Study, what: str, format: str) -> HttpRespon
             "method": request.GET.get("method", ""),
             "where": request.GET.getlist("where"),
         }
-        return _send(exports.export_file(study=study, what=what, format=format, **chosen))
+        return send(exports.export_file(study=study, what=what, format=format, **chosen))
     return go("study", study)
 
 
@@ -93,8 +93,4 @@ def identities(request: Request, round: Round) -> HttpResponseBase:
     """By POST, as it is logged."""
     if request.method != "POST":
         return go("people", round)
-    return _send(exports.export_identities(study=round.study, round=round, actor=request.user.username))
-
-
-def _send(download: exports.Download) -> HttpResponseBase:
-    return attachment(download.file, download.name, download.media_type)
+    return send(exports.export_identities(study=round.study, round=round, actor=request.user.username))

@@ -24,7 +24,8 @@ from annotation.models import Candidate, Study
 from annotation.selectors.access import Role
 from annotation.services import senses, thesauri, uploads
 from annotation.tasks.relatedness import SenseRelatedness
-from annotation.views.workspace.base import Request, attachment, go, mistakes, posted, show, study_page
+from annotation.views.sending import attachment
+from annotation.views.workspace.base import Request, go, mistakes, posted, show, study_page
 from annotation.views.workspace.reports import block_markup
 
 if TYPE_CHECKING:

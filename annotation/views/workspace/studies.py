@@ -11,6 +11,7 @@ from annotation.selectors import overview
 from annotation.selectors.access import Role
 from annotation.selectors.pool import pool_counts
 from annotation.services import members
+from annotation.services.downloads import DATA_FORMATS
 from annotation.services.exports import EXPORTS
 from annotation.tasks import get_task
 from annotation.views.workspace.base import (
@@ -25,7 +26,6 @@ from annotation.views.workspace.base import (
     show,
     study_page,
 )
-from annotation.views.workspace.reports import DATA_FORMATS
 from annotation.views.workspace.uploads import take_upload
 
 _RECENT_JOBS = 5

@@ -66,7 +66,7 @@ class Survey(RuleBasedStateMachine):
             key = assignment.annotator_id, assignment.item_id
             try:
                 factories.answer(assignment.annotator, choices, assignment.position)
-            except InputError:
+            except (InputError, Unavailable):
                 assert key in self.skipped or assignment.annotator.exclusion
                 continue
             assert key not in self.skipped
